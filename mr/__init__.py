@@ -1,0 +1,1 @@
+"""All that runs on a worker: jobs, kernels, input formats and the store."""
