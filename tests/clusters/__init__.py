@@ -1,0 +1,1 @@
+"""Real servers on loopback, as pytest plugins, and the tests that run workflows on them."""

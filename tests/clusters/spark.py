@@ -1,0 +1,125 @@
+"""A Spark standalone master with two workers, from pyspark's own jars."""
+
+import json
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import time
+from contextlib import suppress
+from importlib.util import find_spec
+from pathlib import Path
+from urllib.request import ProxyHandler, build_opener
+
+import pytest
+
+from tests.clusters.needs import needs
+
+QUICK_JVM = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData"
+DEFAULTS = f"""
+spark.driver.extraJavaOptions {QUICK_JVM}
+spark.executor.extraJavaOptions {QUICK_JVM}
+spark.ui.enabled false
+spark.shuffle.io.maxRetries 0
+"""
+
+
+class SparkCluster:
+    def __init__(self, folder, environment):
+        self.folder = folder
+        self.daemons = []
+        port, self._web_port = _free_ports(2)
+        self.master = f"spark://127.0.0.1:{port}"
+        self.environment = {"SPARK_LOCAL_IP": "127.0.0.1", "SPARK_CONF_DIR": str(folder)}
+        self._daemon_environment = {
+            **environment,
+            **self.environment,
+            "SPARK_HOME": str(Path(find_spec("pyspark").origin).parent),
+            "SPARK_LOCAL_DIRS": str(folder),
+            "SPARK_DAEMON_JAVA_OPTS": f"{QUICK_JVM} -Dspark.master.rest.enabled=false",
+        }
+        (folder / "spark-defaults.conf").write_text(DEFAULTS)
+        self._start("master.Master", "--port", port, "--webui-port", self._web_port)
+
+    def add_workers(self, count):
+        self._wait_until(lambda: self.status()["status"] == "ALIVE")
+        for _ in range(count):
+            work = self.folder / f"worker-{len(self.daemons)}"
+            sizes = ["--cores", 1, "--memory", "4G"]
+            self._start("worker.Worker", *sizes, "--webui-port", 0, "-d", work, self.master)
+        self._wait_until(lambda: self.status()["aliveworkers"] == len(self.workers))
+
+    @property
+    def workers(self):
+        return [daemon for daemon in self.daemons[1:] if daemon.poll() is None]
+
+    def kill(self, daemon):
+        """As if its machine had lost power: the executors and their Python workers go too."""
+        mark = f"SPARK_DAEMON={self.folder}/{self.daemons.index(daemon)}".encode()
+        for environment in Path("/proc").glob("[0-9]*/environ"):
+            with suppress(OSError):
+                if mark in environment.read_bytes().split(b"\0"):
+                    os.kill(int(environment.parent.name), signal.SIGKILL)
+        if daemon.poll() is None:
+            os.killpg(daemon.pid, signal.SIGKILL)
+        daemon.wait()
+
+    def status(self):
+        url = f"http://127.0.0.1:{self._web_port}/json/"
+        with build_opener(ProxyHandler({})).open(url, timeout=30) as reply:
+            return json.load(reply)
+
+    def _start(self, name, *arguments):
+        number = len(self.daemons)
+        launcher = Path(self._daemon_environment["SPARK_HOME"], "bin/spark-class")
+        command = [launcher, f"org.apache.spark.deploy.{name}", "--host", "127.0.0.1"]
+        with open(self.folder / f"daemon-{number}.log", "wb") as log:
+            daemon = subprocess.Popen(
+                [*command, *map(str, arguments)],
+                stdout=log,
+                stderr=log,
+                env={**self._daemon_environment, "SPARK_DAEMON": f"{self.folder}/{number}"},
+                cwd=self.folder,
+                start_new_session=True,
+            )
+        self.daemons.append(daemon)
+
+    def _wait_until(self, ready):
+        for _ in range(900):
+            with suppress(OSError, ValueError):
+                if ready():
+                    return
+            time.sleep(0.2)
+        pytest.fail(f"Spark did not start; see {self.folder}")
+
+
+def _free_ports(count):
+    sockets = [socket.create_server(("127.0.0.1", 0)) for _ in range(count)]
+    ports = [server.getsockname()[1] for server in sockets]
+    for server in sockets:
+        server.close()
+    return ports
+
+
+@pytest.fixture(scope="module")
+def spark_cluster(tmp_path_factory, moto_server):
+    """Its workers can reach S3 on moto, but have no Hadoop configuration."""
+    needs(modules=["pyspark"], missing=[] if shutil.which("java") else ["java"])
+    kept = {name: os.environ[name] for name in ("PATH", "HOME", "JAVA_HOME") if name in os.environ}
+    cluster = SparkCluster(tmp_path_factory.mktemp("spark"), {**kept, **moto_server.environment})
+    try:
+        yield cluster
+    finally:
+        for daemon in reversed(cluster.daemons):
+            cluster.kill(daemon)
+
+
+@pytest.fixture
+def spark(spark_cluster, monkeypatch):
+    """The cluster, with two live workers."""
+    spark_cluster.add_workers(2 - len(spark_cluster.workers))
+    monkeypatch.delenv("SPARK_HOME", raising=False)
+    for name, value in spark_cluster.environment.items():
+        monkeypatch.setenv(name, value)
+    return spark_cluster
