@@ -25,3 +25,12 @@ class HeldBackError(RunError):
     """The result was computed, but the checks kept it from being published."""
 
     exit_status = 5
+
+
+def describe(error: BaseException) -> str:
+    """The message for a failure that is no fault of the program."""
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
+    if isinstance(error, MemoryError):
+        return "Out of memory. Give --memory a lower figure, and the work is cut smaller."
+    return str(error)

@@ -1,0 +1,1 @@
+"""The packaged defaults: luigi.cfg and mrjob.conf."""

@@ -1,0 +1,1 @@
+"""Compiled routines that several jobs share: arrays in, arrays out."""

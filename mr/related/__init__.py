@@ -1,0 +1,1 @@
+"""Related items: item counts, user postings, pair similarities, top related."""

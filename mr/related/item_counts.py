@@ -1,0 +1,65 @@
+"""MapReduce 1: the global item dictionary, with items numbered from the most popular down."""
+
+import itertools
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from mr.columns import encode, encode_sorted, inverse, join_texts, offsets_of
+from mr.records import Manifest, Part, Piece, Source
+from mr.related.aliases import canonical_ids
+from mr.tables.job import TableJob
+from mr.tables.schemas import ALIASES
+
+
+class ItemCountsJob(TableJob):
+    """map     a group of parsed pieces -> ("items", the group's ids and row counts)
+    reduce  all groups -> "items": ids (sorted); by number, rank (among the ids) and rows
+                          "numbering" for each group: its pieces' item codes -> item numbers
+    """
+
+    rows: Manifest
+    aliases: Source
+
+    def splits(self) -> list[list[Piece]]:
+        pieces = self.rows.pieces_named("rows")
+        to_fit = math.ceil(4 * sum(piece.size for piece in pieces) / self.resources.memory)
+        return self.shared_out(pieces, at_least=to_fit)
+
+    def map_split(self, split: list[Piece]) -> Iterator[tuple[str, Any]]:
+        files = self.in_threads(self.read, split)
+        ids = self.in_threads(lambda file: file.texts("item.ids"), files)
+        rows = np.concatenate(self.in_threads(lambda file: file.array("item.rows"), files))
+        codes, distinct = encode(join_texts(ids))
+        group = {
+            "ids": distinct,
+            "rows": np.bincount(codes, rows, len(distinct)),
+            "codes": codes,
+            "offsets": offsets_of(np.array([len(piece_ids) for piece_ids in ids])),
+        }
+        yield "items", [[piece.path for piece in split], self.write("group", group)]
+
+    def reduce_key(self, key: str, values: list[tuple[list[str], Piece]]) -> Iterator[Part]:
+        groups = [self.read(piece) for _, piece in values]
+        all_ids = join_texts([group.texts("ids") for group in groups])
+        if self.aliases.files:
+            (aliases, targets), accounts = self.read_lookup(self.aliases, ALIASES)
+            all_ids = canonical_ids(all_ids, aliases, targets)
+            yield from accounts
+        ranks, ids = encode_sorted(all_ids)
+        rows = np.bincount(ranks, np.concatenate([group.array("rows") for group in groups]))
+        by_popularity = np.argsort(-rows, kind="stable").astype(np.uint32)
+        items = {"ids": ids, "rank": by_popularity, "rows": rows[by_popularity].astype(np.int64)}
+        yield Part("items", pieces={"items": self.write("items", items)}, facts={"count": len(ids)})
+
+        numbers = inverse(by_popularity)[ranks]
+        bounds = itertools.pairwise(offsets_of(np.array([g.length("rows") for g in groups])))
+        for (paths, _), group, (start, stop) in zip(values, groups, bounds, strict=True):
+            numbering = numbers[start:stop][group.array("codes")]
+            piece = self.write("numbering", {"numbers": numbering})
+            spans = dict(
+                zip(paths, itertools.pairwise(group.array("offsets").tolist()), strict=True)
+            )
+            yield Part("numbering", paths[0], {"numbers": piece}, facts={"spans": spans})

@@ -1,0 +1,108 @@
+"""From the sums over a pair's common users to its score."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from mr.columns import Array
+from mr.kernels.jit import inlined, subroutine
+from mr.related.measures import CORRELATION, COSINE, JACCARD, LIFT, LLR, PEARSON, Measure
+
+LARGEST_R = 0.9999
+Z_95 = 1.96
+PEARSON_SHRINK = 20
+
+
+class Sums(NamedTuple):
+    """Over the n common users, of x − x0 and y − y0: x is the row item's value, y the column's."""
+
+    n: int
+    x: float
+    y: float
+    xx: float
+    yy: float
+    xy: float
+    x0: float
+    y0: float
+
+
+class Scoring(NamedTuple):
+    measure: int
+    min_common: int
+    all_users: float  # N
+    weights: Array  # by n: the factor for the amount of evidence
+    margins: Array  # by n: tanh(1.96 / √(n − 3))
+    users: Array  # by item
+    inverse_norms: Array  # by item
+
+
+def scoring_for(
+    measure: Measure, min_common: int, shrink: float, all_users: int, users: Array, squares: Array
+) -> Scoring:
+    n = np.maximum(np.arange(users.max(initial=0) + 1.0), measure.defined_from)
+    weights, margins = n / (n + shrink), np.zeros(0)
+    if measure.code == PEARSON:
+        weights *= (n / (n + PEARSON_SHRINK)) ** 2 * np.log(n) / math.log(max(all_users, 2))
+        margins = np.tanh(Z_95 / np.sqrt(n - 3))
+    inverse_norms = np.divide(1, np.sqrt(squares), np.zeros(len(squares)), where=squares > 0)
+    return Scoring(
+        measure.code, min_common, float(all_users), weights, margins, users * 1.0, inverse_norms
+    )
+
+
+@inlined
+def pair_scores(
+    scoring: Scoring, row: int, column: int, sums: Sums, floor: float
+) -> tuple[float, float]:
+    """The column's score in the row's list, and the reverse. Those under `floor` may be 0."""
+    n, weight = float(sums.n), scoring.weights[np.uint64(sums.n)]
+    if scoring.measure in (PEARSON, CORRELATION):
+        score = correlation(sums) if weight > floor else 0.0
+        if scoring.measure == PEARSON and score > 0:
+            # Skomoroch (2009): tanh(atanh(r) − z) = (r − tanh z) / (1 − r · tanh z)
+            r, margin = min(score, LARGEST_R), scoring.margins[np.uint64(sums.n)]
+            score = (r - margin) / (1 - r * margin)
+    elif scoring.measure == COSINE:
+        dot = sums.xy + (sums.x0 * sums.y + sums.y0 * sums.x) + n * (sums.x0 * sums.y0)
+        score = dot * (scoring.inverse_norms[row] * scoring.inverse_norms[column])
+    else:
+        a, b, everyone = scoring.users[row], scoring.users[column], scoring.all_users
+        if scoring.measure == JACCARD:
+            score = n / (a + b - n)
+        elif scoring.measure == LIFT:
+            score = n * everyone / (a * b)
+        elif scoring.measure == LLR:
+            excess = n * everyone - a * b
+            # G² ≤ 2χ², which takes no logarithm.
+            ceiling = 2 * everyone * excess**2 / (a * b * (everyone - a) * (everyone - b))
+            worth_it = excess > 0 and ceiling * weight > floor
+            score = log_likelihood_ratio(n, a, b, everyone) if worth_it else 0.0
+        else:
+            return weight * n / a, weight * n / b
+    return weight * score, weight * score
+
+
+@inlined
+def correlation(sums: Sums) -> float:
+    """Pearson's r if it is positive, else 0. A constant item has a covariance of exactly 0."""
+    covariance = sums.n * sums.xy - sums.x * sums.y
+    if covariance <= 0:
+        return 0.0
+    variances = (sums.n * sums.xx - sums.x * sums.x) * (sums.n * sums.yy - sums.y * sums.y)
+    r = covariance / math.sqrt(variances) if variances > 0 else 0.0
+    return min(r, 1.0) if r > 1e-12 else 0.0  # less is what rounding leaves of a true 0
+
+
+@subroutine
+def log_likelihood_ratio(n: float, a: float, b: float, everyone: float) -> float:
+    """Dunning (1993): G² = 2 Σ observed · ln(observed / expected) over the four cells."""
+    excess, not_a, not_b = n * everyone - a * b, everyone - a, everyone - b
+    agreeing = _cell(n, excess, a * b) + _cell(not_a - b + n, excess, not_a * not_b)
+    differing = _cell(a - n, -excess, a * not_b) + _cell(b - n, -excess, not_a * b)
+    return 2 * (agreeing + differing)
+
+
+@inlined
+def _cell(observed: float, excess: float, margins: float) -> float:
+    return observed * math.log1p(excess / margins) if observed > 0 else 0.0

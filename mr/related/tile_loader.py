@@ -1,0 +1,83 @@
+"""Building a tile from the stored postings of all partitions."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mr.arrays import ArrayFile
+from mr.columns import Array, offsets_of
+from mr.job import BlockJob
+from mr.kernels.grouping import count_codes, gather
+from mr.records import Piece
+from mr.related.grid import Grid
+from mr.related.repeats import Postings
+from mr.related.tiles import Block, Tile, add_squares, add_visits, visit_dtype
+
+
+class Share(NamedTuple):
+    """One partition's part in a tile. On the diagonal, both pieces are the same."""
+
+    rows: Piece
+    columns: Piece
+    levels: list[float] | None
+
+
+class TileLoader:
+    def __init__(self, job: BlockJob, grid: Grid | None, *, with_squares: bool) -> None:
+        self._job, self._grid, self._with_squares = job, grid, with_squares
+        self._dtype = np.dtype(np.uint8 if grid else np.float64)
+
+    def load(
+        self, rows: Block, columns: Block, shares: list[Share], users: Array
+    ) -> tuple[Tile, Array]:
+        """The tile, and by item number the sum of squared values, if that was asked for."""
+        job = self._job
+        files = job.in_threads(job.read, [share.columns for share in shares])
+        bases = offsets_of(np.array([file.length("items") for file in files]))
+        visit_offsets = offsets_of(users[slice(*rows)])
+        tile = Tile(
+            first_row=rows[0],
+            first_column=columns[0],
+            column_count=columns[1] - columns[0],
+            visit_offsets=visit_offsets,
+            visits=np.empty(visit_offsets[-1], visit_dtype(self._dtype)),
+            columns=np.empty(bases[-1], np.uint32),
+            values=np.empty(bases[-1], self._dtype),
+        )
+
+        def read(at: int) -> tuple[Postings, Postings, Array]:
+            place, share = slice(bases[at], bases[at + 1]), shares[at]
+            of_columns = self._read(files[at], share, tile.columns[place], tile.values[place])
+            of_rows = of_columns
+            if rows != columns:
+                file = job.read(share.rows)
+                room = (np.empty(file.length("items"), kind) for kind in (np.uint32, self._dtype))
+                of_rows = self._read(file, share, *room)
+            return of_rows, of_columns, count_codes(of_rows.items, len(users))
+
+        squares, cursors = np.zeros(len(users)), visit_offsets[:-1].astype(np.uint32)
+        for first in range(0, len(shares), job.resources.threads):
+            wave = range(first, min(first + job.resources.threads, len(shares)))
+            filings = []
+            for at, (of_rows, of_columns, counts) in zip(
+                wave, job.in_threads(read, wave), strict=True
+            ):
+                filings.append((of_rows, of_columns.offsets, bases[at], rows == columns, cursors))
+                cursors = cursors + counts[: len(cursors)].astype(np.uint32)
+                if self._with_squares:  # in the order of users, so that sums never depend on tiles
+                    origin = self._grid.origin if self._grid else 0.0
+                    for block, postings in {rows: of_rows, columns: of_columns}.items():
+                        add_squares(postings.items, postings.values, origin, squares[slice(*block)])
+            job.in_threads(lambda filing: add_visits(*filing, tile.visits), filings)
+        return tile, squares
+
+    def _read(self, file: ArrayFile, share: Share, items: Array, values: Array) -> Postings:
+        file.read_into(items, "items")
+        if self._grid and len(self._grid.levels) == 1:
+            values[:] = 0
+        elif share.levels is None:
+            file.read_into(values, "values")
+        else:
+            meanings = [self._grid.levels[v] if self._grid else v for v in share.levels]
+            values[:] = gather(np.array(meanings, self._dtype), file.array("values"))
+        return Postings(file.array("offsets"), items, values)

@@ -1,0 +1,1 @@
+"""Delimited text in, bucketed columns out; and result tables back to files."""

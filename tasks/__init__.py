@@ -1,0 +1,1 @@
+"""Luigi tasks: what each requires, freshness, publication and the choice of runner."""

@@ -1,0 +1,81 @@
+"""Making a version of a finished run, moving the pointer, and copying results into OUT."""
+
+import time
+from dataclasses import replace
+
+from mr.records import FORMAT_VERSION, Manifest
+from mr.store import Lock
+from tasks.run import Run
+from tasks.state import Places, load_table, save, save_table
+from tasks.step import Step
+from tasks.versions import Version
+
+
+def draft_version(run: Run) -> Version:
+    manifests = {step.label: step.manifest() for step in run.steps.values()}
+    return Version(
+        format=FORMAT_VERSION,
+        id=run.id,
+        workflow=run.places.workflow,
+        fingerprint=run.fingerprint(),
+        created=time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),
+        results={name: piece.size for name, piece in run.results().items()},
+        counters=dict(run.counters()),
+        recipes={step.label: step.recipe for step in run.steps.values()},
+        seconds={label: m.seconds for label, m in manifests.items() if m.run == run.id},
+        kept={step.label: _kept(step) for step in run.steps.values() if step.keeps},
+    )
+
+
+def _kept(step: Step) -> Manifest:
+    manifest = step.manifest()
+    parts = [
+        replace(part, pieces=pieces)
+        for part in manifest.parts
+        if (pieces := {name: piece for name, piece in part.pieces.items() if name in step.keeps})
+    ]
+    return replace(manifest, parts=parts)
+
+
+def store_version(run: Run, version: Version) -> None:
+    steps, folder = run.places.steps, version.folder(run.places)
+    for name, piece in run.results().items():
+        (steps / piece.path).copy_to(folder / name)
+    for manifest in version.kept.values():
+        for piece in manifest.pieces():
+            (steps / piece.path).share_with(folder / "steps" / piece.path)
+    save(folder / "version.json", version)
+
+
+def move_pointer(places: Places, version: Version, lock: Lock) -> None:
+    lock.check()
+    save(places.pointer, {"format": FORMAT_VERSION, "version": version.id})
+
+
+def stale_copies(places: Places, version: Version) -> list[str]:
+    """The flat files in OUT that are not, or no longer, copies from this version."""
+    copies = load_table(places.copies)
+
+    def is_current(name: str) -> bool:
+        entry = (places.out / name).stat()
+        return entry is not None and copies.get(name) == [version.id, entry.stamp]
+
+    return sorted(name for name in copies.keys() | version.results.keys() if not is_current(name))
+
+
+def refresh_copies(places: Places, version: Version, lock: Lock) -> None:
+    copies, stale = load_table(places.copies), stale_copies(places, version)
+    if version.results.keys() - copies.keys():
+        # Claimed first, so that no later run takes a result of ours for a source.
+        save_table(places.copies, dict.fromkeys(version.results) | copies)
+    for name in stale:
+        lock.check()
+        copy = places.out / name
+        if name in version.results:
+            (version.folder(places) / name).copy_to(copy)
+            copies[name] = [version.id, entry.stamp] if (entry := copy.stat()) else None
+        else:
+            copy.delete()
+            del copies[name]
+    if stale:
+        save_table(places.copies, copies)

@@ -1,0 +1,99 @@
+"""Malformed lines: counting them, showing the first few, and keeping all in OUT/rejects."""
+
+import itertools
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, BinaryIO
+
+from mr.records import Manifest, Part, Source, SourceFile
+from mr.store import StorePath
+from tasks.state import Places, load_table, save_table, short_hash
+
+_SHOWN_CHARACTERS = 80
+
+
+@dataclass(frozen=True)
+class FileAccount:
+    """What became of one file's lines."""
+
+    file: SourceFile
+    parts: list[Part]  # of its ranges, in order
+    rows: int
+    rejected: int
+    unreadable: list[str]
+
+    def rejects(self, root: StorePath) -> Iterator[dict[str, Any]]:
+        """Columns for each range that has any, with `line` counted from the top of the file."""
+        from mr.arrays import ArrayFile
+
+        above = self.parts[0].facts["lines_above"] if self.parts else 0
+        for part in self.parts:
+            if "rejects" in part.pieces:
+                file = ArrayFile(root / part.pieces["rejects"].path)
+                yield {
+                    "line": file.array("line") + above + 1,
+                    "reason": file.texts("reason"),
+                    "text": file.texts("text"),
+                    "ambiguous": file.array("ambiguous"),
+                }
+            above += part.facts["lines"]
+
+    def examples(self, root: StorePath, count: int, *, ambiguous: bool = False) -> list[str]:
+        def described() -> Iterator[str]:
+            for columns in self.rejects(root):
+                for row in (columns["ambiguous"] | (not ambiguous)).nonzero()[0]:
+                    text = columns["text"][row].as_buffer().to_pybytes().decode(errors="replace")
+                    shown = text[:_SHOWN_CHARACTERS] + "…" * (len(text) > _SHOWN_CHARACTERS)
+                    yield f"line {columns['line'][row]}: {columns['reason'][row]}: {shown!r}"
+
+        return list(itertools.islice(described(), count))
+
+
+def accounts_of(source: Source, manifest: Manifest) -> list[FileAccount]:
+    by_digest = defaultdict(list)
+    for part in manifest.of_kind("lines") + manifest.of_kind("unreadable"):
+        if part.key[0] == source.option:
+            by_digest[part.key[1]].append(part)
+    accounts = []
+    for file in source.files:
+        parts = [part for part in by_digest[file.digest] if part.kind == "lines"]
+        faults = {p.facts["fault"] for p in by_digest[file.digest] if p.kind == "unreadable"}
+        rows, rejected = (
+            sum(part.counters[f"{source.option}_{counter}"] for part in parts)
+            for counter in ("rows", "rejected")
+        )
+        accounts.append(FileAccount(file, parts, rows, rejected, sorted(faults)))
+    return accounts
+
+
+def rejects_path(places: Places, option: str) -> StorePath:
+    return places.rejects / f"{option}.tsv"
+
+
+def keep_rejects(places: Places, option: str, accounts: list[FileAccount]) -> None:
+    """Make the option's rejects file show these accounts, unless it does already."""
+    path, index = rejects_path(places, option), places.state / "rejects.json"
+    faulty = [account for account in accounts if account.rejected]
+    written = load_table(index)
+    content = short_hash([[account.file.url, account.parts] for account in faulty])
+    if not faulty:
+        if written.pop(option, None):
+            path.delete()
+            save_table(index, written)
+    elif written.get(option) != content or path.stat() is None:
+        with path.create() as file:
+            _write(file, faulty, places.steps)
+        save_table(index, written | {option: content})
+
+
+def _write(file: BinaryIO, accounts: list[FileAccount], root: StorePath) -> None:
+    from mr.columns import texts_of
+    from mr.tables.tsv import as_cells, integer_cells, tsv_lines
+
+    file.write(b"file\tline\treason\ttext\n")
+    for account in accounts:
+        name = as_cells(texts_of([account.file.url]))[0]
+        for columns in account.rejects(root):
+            line = integer_cells(columns["line"])
+            file.write(tsv_lines([name, line, columns["reason"], columns["text"]]))

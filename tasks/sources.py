@@ -1,0 +1,102 @@
+"""Finding the files behind an option, and taking the run's one snapshot of them."""
+
+import fnmatch
+import re
+from collections.abc import Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+
+from mr.errors import MissingInputError, RunError
+from mr.records import Source, SourceFile
+from mr.store import Entry, StorePath, locate
+from tasks.state import REJECTS_FOLDER, STATE_FOLDER, Places, load_table
+
+_WILDCARD = re.compile(r"[*?\[]")
+_PARALLEL_REQUESTS = 8
+
+
+def list_sources(addresses: Mapping[str, str], places: Places) -> dict[str, list[Entry]]:
+    """By option. A names file that lies in the source folder is not also a source."""
+    listed = {option: _list(address, places) for option, address in addresses.items() if address}
+    others = {e.path.resolved() for option in listed if option != "source" for e in listed[option]}
+    if others and locate(addresses["source"]).stat() is None:
+        listed["source"] = [e for e in listed["source"] if e.path.resolved() not in others]
+    for option, entries in listed.items():
+        if not entries:
+            flag = option.replace("_", "-")
+            raise MissingInputError(f"--{flag} {addresses[option]}: there is no file there.")
+    return {option: listed.get(option, []) for option in addresses}
+
+
+def _list(address: str, places: Places) -> list[Entry]:
+    if single := locate(address).stat():
+        return [single]
+    folder, pattern = locate(address), ["*"]
+    entries = list(folder.walk(_is_hidden))
+    if not entries and (wildcard := _WILDCARD.search(address)):
+        base = address[: address.rfind("/", 0, wildcard.start()) + 1]
+        folder, pattern = locate(base or "."), address.removeprefix(base).rstrip("/").split("/")
+        entries = list(folder.walk(_is_hidden))
+    ours = _our_files(folder, places)
+    return sorted(
+        (
+            entry
+            for entry in entries
+            if _matches(names := str(entry.path.below(folder)).split("/"), pattern)
+            and not any(names[: len(own)] == own for own in ours)
+        ),
+        key=lambda entry: entry.path.url,
+    )
+
+
+def _is_hidden(name: str) -> bool:
+    return name.startswith((".", "_")) or name.endswith(".tmp")
+
+
+def _matches(names: list[str], pattern: list[str]) -> bool:
+    """A pattern that matches a folder matches all in it, and `**` is any number of folders."""
+    if not pattern or not names:
+        return not pattern
+    if pattern[0] == "**":
+        return _matches(names, pattern[1:]) or _matches(names[1:], pattern)
+    return fnmatch.fnmatchcase(names[0], pattern[0]) and _matches(names[1:], pattern[1:])
+
+
+def _our_files(folder: StorePath, places: Places) -> list[list[str]]:
+    """What any workflow has written to OUT, if OUT is in `folder`, as names from there down."""
+    out, folder = places.out.resolved(), folder.resolved()
+    if not out.within(folder):
+        return []
+    records = (out / STATE_FOLDER).walk(lambda name: name in ("steps", "versions"))
+    tables = [load_table(entry.path) for entry in records if entry.path.name == places.copies.name]
+    names = [REJECTS_FOLDER, "report.html", *(name for table in tables for name in table)]
+    return [str((out / name).below(folder)).split("/") for name in names]
+
+
+def snapshot(
+    listed: Mapping[str, list[Entry]], known: Mapping[str, list[str]]
+) -> dict[str, Source]:
+    """`known` maps addresses to [stamp, digest], so that unchanged files are not read again."""
+
+    def describe(entry: Entry) -> SourceFile:
+        stamp, digest = known.get(entry.path.url, (None, ""))
+        if stamp != entry.stamp:
+            digest = entry.path.digest()
+            _require_stamp(entry.path, entry.stamp)
+        return SourceFile(entry.path.url, entry.size, entry.stamp, digest)
+
+    with ThreadPoolExecutor(_PARALLEL_REQUESTS) as pool:
+        return {
+            option: Source(option, list(pool.map(describe, listed[option]))) for option in listed
+        }
+
+
+def require_unchanged(sources: Iterable[Source]) -> None:
+    files = [file for source in sources for file in source.files]
+    with ThreadPoolExecutor(_PARALLEL_REQUESTS) as pool:
+        list(pool.map(lambda file: _require_stamp(locate(file.url), file.stamp), files))
+
+
+def _require_stamp(path: StorePath, stamp: str) -> None:
+    now = path.stat()
+    if now is None or now.stamp != stamp:
+        raise RunError(f"{path} changed while it was being read. Run again once it is complete.")
