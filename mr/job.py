@@ -89,7 +89,8 @@ class BlockJob(MRJob):  # type: ignore[misc]
         self.attempt = locate(self.options.attempt)
         spec = from_json((self.attempt / "spec.json").read_bytes())
         self.root, self.resources = locate(spec["root"]), spec["resources"]
-        vars(self).update(spec["inputs"])
+        for name, value in spec["inputs"].items():
+            setattr(self, name, value)
 
     def _map(self, _: Any, split: Any) -> Pairs:
         with self._task():

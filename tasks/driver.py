@@ -4,7 +4,9 @@ Luigi has no event for the start or the end of a run, and no exit status by kind
 `install` wraps the two functions that its command and `luigi.build` go through.
 """
 
+import atexit
 import configparser
+import gc
 import logging
 import multiprocessing
 import os
@@ -58,6 +60,9 @@ def _load_defaults() -> None:
 
 
 def _drive_command(*args: Any, **kwargs: Any) -> Any:
+    # Imports make many objects and no garbage. Looking for it, now and at exit, costs 0.2 s.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     try:
         result = _run_command(*args, **kwargs)
     except _EXPLAINED as error:

@@ -86,7 +86,7 @@ class Step(luigi.Task):  # type: ignore[misc]
 
     @property
     def folder(self) -> StorePath:
-        return self.context.places.steps / type(self).__name__ / self.fingerprint
+        return self.context.places.steps / type(self).__name__ / str(self.fingerprint)
 
     def requires(self) -> dict[str, Step]:
         return self.upstream

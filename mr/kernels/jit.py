@@ -98,3 +98,9 @@ class _SharedCache(caching.FunctionCache):  # type: ignore[misc]
         with suppress(OSError), open(f"{self.cache_path}.lock", "w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             super().save_overload(sig, data)
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        # Numba would first import its whole compiler library, and SciPy: 0.3 s that code without
+        # allocations has no use for.
+        with suppress(OSError):
+            return self._load_overload(sig, target_context)

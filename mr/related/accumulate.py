@@ -153,7 +153,7 @@ def _harvester(read: Callable[[Array, float], Sums], words: int) -> Callable[...
         visits = tile.visits[tile.visit_offsets[row] : tile.visit_offsets[row + 1]]
         width, additions = _width(tile, row), 0
         for visit in visits:
-            additions += np.int64(visit.stop) - np.int64(visit.start)
+            additions += int(np.int64(visit.stop) - np.int64(visit.start))
         # A sparse row retraces its additions. A dense one sweeps its cells, as one stretch.
         sweep = 2 * additions > width
         for stretch in range(1 if sweep else len(visits)):
@@ -163,7 +163,7 @@ def _harvester(read: Callable[[Array, float], Sums], words: int) -> Callable[...
                 column = np.uint32(at) if sweep else tile.columns[at]
                 sums = read(cells[column], origin)
                 if sums.n >= ranking.scoring.min_common:
-                    _rank_pair(tile.first_row + row, tile.first_column + column, sums, ranking)
+                    _rank_pair(tile.first_row + row, tile.first_column + int(column), sums, ranking)
                 for word in range(words):
                     cells[column, word] = 0
 

@@ -21,7 +21,7 @@ class Grid(NamedTuple):
     def terms(self) -> Array:
         """[x, y]: what one common user adds, as the fields (1, x, x²) and (y, y², xy)."""
         x, y = np.indices((max(self.levels.values()) + 1,) * 2)
-        words = [(1, x, x * x), (y, y * y, x * y)]
+        words = [(np.ones_like(x), x, x * x), (y, y * y, x * y)]
         return np.stack([a | b << FIELD_BITS | c << 2 * FIELD_BITS for a, b, c in words], axis=-1)
 
     def capacity(self) -> int:

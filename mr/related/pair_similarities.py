@@ -77,8 +77,8 @@ class PairSimilaritiesJob(TableJob):
     def splits(self) -> list[list[int]]:
         if MEASURES[self.measure].needs_variance and self._values and len(self._values) == 1:
             raise UsageError(
-                f"Every value is {min(self._values):g}, so no item varies and Pearson's correlation "
-                "is undefined. Use a measure of presence, such as --measure cosine."
+                f"Every value is {min(self._values):g}, so no item varies and Pearson's "
+                "correlation is undefined. Use a measure of presence, such as --measure cosine."
             )
         return (
             self.shared_out(range(len(self.postings.of_kind("postings")))) if self._blocks else []
@@ -103,7 +103,9 @@ class PairSimilaritiesJob(TableJob):
     def reduce_key(self, key: list[int], values: list[Any]) -> Iterator[Part]:
         rows, columns = (self._blocks[at] for at in key)
         parts, measure = self.postings.of_kind("postings"), MEASURES[self.measure]
-        shares = [Share(*pieces, parts[at].facts["levels"]) for at, *pieces in sorted(values)]
+        shares = [
+            Share(row, column, parts[at].facts["levels"]) for at, row, column in sorted(values)
+        ]
         users, all_users = self._tally["users"], self.postings.counters()["users"]
         loader = TileLoader(self, self._grid, with_squares=measure.code == COSINE)
         tile, squares = loader.load(rows, columns, shares, users)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from mr.columns import Array, encode, take, to_arrow, to_numpy
+from mr.columns import Array, Texts, encode, take, to_arrow, to_numpy
 from mr.job import BlockJob
 from mr.records import Manifest, Part, Piece
 from mr.related.repeats import Postings, Rows, merge_repeats, tally_items
@@ -60,13 +60,13 @@ class UserPostingsJob(BlockJob):
         yield "tally", self.write("tally", {"users": tally[0], "meetings": tally[1]})
 
     def _numbering(self, pieces: list[Piece]) -> list[Array]:
-        numbers = {}
+        numbers: dict[str, Array] = {}
         for part in self.items.of_kind("numbering"):
             group = self.read(part.pieces["numbers"]).array("numbers")
             numbers |= {path: group[slice(*span)] for path, span in part.facts["spans"].items()}
         return [numbers[piece.path] for piece in pieces]
 
-    def _store(self, first_bucket: int, postings: Postings, user_ids: Any) -> Part:
+    def _store(self, first_bucket: int, postings: Postings, user_ids: Texts) -> Part:
         active = np.flatnonzero(np.diff(postings.offsets))
         offsets = np.append(postings.offsets[active], postings.offsets[-1])
         values, levels = _as_levels(postings.values)

@@ -53,7 +53,7 @@ def _ends_field(text: Array, at: int, separator: int, doubled: bool) -> bool:
     byte = _byte(text, at)
     if byte == separator:
         return not doubled or _byte(text, at + 1) == separator
-    return byte == LF or byte == CR
+    return (byte == LF) | (byte == CR)
 
 
 @subroutine

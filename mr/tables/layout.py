@@ -5,6 +5,7 @@ import csv
 import re
 from collections import Counter
 from dataclasses import dataclass
+from typing import Any
 
 from mr.errors import RunError
 from mr.records import ReadOptions, Schema, SourceFile
@@ -91,7 +92,7 @@ class _Reading:
         if self.separator == "::":
             line = line.replace("::", "\x1f")
         dialect = "\x1f" if self.separator == "::" else self.separator
-        quoting = csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE
+        quoting: Any = csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE
         cut = csv.reader(
             [line.strip(" ")], delimiter=dialect, skipinitialspace=True, quoting=quoting
         )

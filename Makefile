@@ -1,0 +1,32 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN = $(VENV)/bin
+INSTALL = $(BIN)/pip install --quiet --constraint constraints.txt --editable
+
+.PHONY: demo test lint bench
+
+demo: $(VENV)/.base
+	$(BIN)/luigi --module workflow RelatedArtists
+	@awk -F '\t' '$$1 == $$2 { place = 0; shown = $$1 % 12 == 1; if (shown) print "\n" $$5; next } \
+		shown && ++place <= 4 { print "    " $$3 "  " $$5 }' alsoliked-demo/related_artists.tsv
+
+test: $(VENV)/.with-test $(VENV)/.with-test-clusters
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 -m "not cluster"
+	$(BIN)/pytest -m cluster
+
+lint: $(VENV)/.with-lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+bench: $(VENV)/.with-bench
+	$(BIN)/python -m benchmarks $(SUITES)
+
+$(VENV)/.base: pyproject.toml constraints.txt
+	$(PYTHON) -m venv $(VENV)
+	$(INSTALL) .
+	@touch $@
+
+$(VENV)/.with-%: $(VENV)/.base
+	$(INSTALL) ".[$*]"
+	@touch $@

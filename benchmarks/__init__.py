@@ -1,0 +1,1 @@
+"""Timings of whole commands beside their peers: `make bench`."""

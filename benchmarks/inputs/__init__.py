@@ -1,0 +1,1 @@
+"""Generators of made-up inputs: for timing, never for judging quality."""

@@ -1,0 +1,1 @@
+"""Each module is a suite, with a function run(bench)."""
