@@ -45,7 +45,10 @@ def surprise(by_user, top):
     from scipy import sparse
     from surprise.similarities import pearson
 
-    rows = {u: list(zip(r.indices.tolist(), r.data.tolist())) for u, r in enumerate(by_user)}
+    rows = {
+        u: list(zip(r.indices.tolist(), r.data.tolist(), strict=True))
+        for u, r in enumerate(by_user)
+    }
     dense = pearson(by_user.shape[1], rows, 20)
     best = np.argpartition(-dense, top + 1, axis=1)[:, : top + 1]
     scores = np.take_along_axis(dense, best, axis=1)
