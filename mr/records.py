@@ -36,7 +36,8 @@ def _tagged(value: Any) -> dict[str, Any]:
 
 
 def _untagged(fields: dict[str, Any]) -> Any:
-    return _RECORDS[fields.pop("$")](**fields) if "$" in fields else fields
+    """A record whose module is not imported stays a dict, which is written back as it was."""
+    return _RECORDS[fields.pop("$")](**fields) if fields.get("$") in _RECORDS else fields
 
 
 @record

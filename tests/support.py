@@ -1,5 +1,6 @@
 """Running workflows as a user would, and reading what they leave."""
 
+import json
 import os
 import re
 import subprocess
@@ -10,6 +11,8 @@ from pathlib import Path
 import pyarrow.parquet as pq
 import pytest
 from luigi.cmdline import luigi_run
+
+from workflow.cli import main
 
 ROOT = Path(__file__).parent.parent
 REAL_DATA = Path(os.environ.get("ALSOLIKED_TEST_DATA", ROOT.parent / "shared" / "data"))
@@ -76,6 +79,20 @@ class Workspace:
         outcome = self.attempt(workflow, **options)
         assert outcome.status == 0, outcome.stderr
         return outcome
+
+    def alsoliked(self, *words):
+        """The `alsoliked` command, within this process."""
+        self._capture.readouterr()
+        try:
+            status = main([str(word) for word in words])
+        except SystemExit as stopped:
+            status = stopped.code
+        return Outcome(status, *self._capture.readouterr())
+
+    def json(self, *words):
+        outcome = self.alsoliked(*words, "--json")
+        assert outcome.status == 0, outcome.stderr
+        return json.loads(outcome.stdout)
 
     def command(self, workflow, **options):
         return [*LUIGI, workflow, *flags({"out": self.out} | options)]

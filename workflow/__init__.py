@@ -1,8 +1,40 @@
-"""The named workflows: `luigi --module workflow NAME --source SOURCE --out OUT`."""
+"""The named workflows: `luigi --module workflow NAME --source SOURCE --out OUT`.
 
-from tasks import driver
-from workflow.related import RelatedArtists, RelatedItems
+They are imported only when Luigi or a caller asks, since a look-up has no time to load Luigi.
+"""
 
-__all__ = ["RelatedArtists", "RelatedItems"]
+import importlib
+import sys
+from typing import Any, NamedTuple
 
-driver.install()
+
+class Listing(NamedTuple):
+    module: str
+    purpose: str
+    example: str  # options for `alsoliked --help`, besides --out
+
+
+WORKFLOWS = {
+    "RelatedArtists": Listing(
+        "related", "related artists, from play counts", "--source plays.tsv --names artists.tsv"
+    ),
+    "RelatedItems": Listing(
+        "related", "related items, from ratings", "--source ratings.csv --names movies.csv"
+    ),
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in WORKFLOWS:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(f"workflow.{WORKFLOWS[name].module}"), name)
+
+
+def register_all() -> None:
+    """Luigi knows a task by name once its class exists."""
+    for name in WORKFLOWS:
+        __getattr__(name)
+
+
+if "luigi" in sys.modules:
+    register_all()

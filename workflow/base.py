@@ -7,11 +7,13 @@ from typing import ClassVar
 from mr.errors import UsageError
 from mr.records import ReadOptions
 from mr.store import StorePath, locate
-from tasks import console
+from tasks import console, driver
 from tasks.parameters import Choice, Option
 from tasks.workflow_task import WorkflowTask
 
 DEMO_FOLDER = "alsoliked-demo"
+
+driver.install()
 
 
 class Workflow(WorkflowTask):
