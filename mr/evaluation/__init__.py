@@ -1,0 +1,1 @@
+"""What the evaluations share: their published table, its chart and its summary."""
