@@ -39,6 +39,7 @@ class PairSimilaritiesJob(TableJob):
     min_common: int
     shrink: float
     top: int
+    above_chance: bool = False
 
     @cached_property
     def _tally(self) -> dict[str, Array]:
@@ -110,6 +111,7 @@ class PairSimilaritiesJob(TableJob):
         loader = TileLoader(self, self._grid, with_squares=measure.code == COSINE)
         tile, squares = loader.load(rows, columns, shares, users)
         scoring = scoring_for(measure, self.min_common, self.shrink, all_users, users, squares)
+        scoring = scoring._replace(above_chance=self.above_chance)
         listable, accounts = self._listable
         if key == [0, 0]:
             yield from accounts

@@ -35,6 +35,7 @@ class Scoring(NamedTuple):
     margins: Array  # by n: tanh(1.96 / √(n − 3))
     users: Array  # by item
     inverse_norms: Array  # by item
+    above_chance: bool = False  # a probability counts only if the pair's lift is over 1
 
 
 def scoring_for(
@@ -78,6 +79,8 @@ def pair_scores(
             ceiling = 2 * everyone * excess**2 / (a * b * (everyone - a) * (everyone - b))
             worth_it = excess > 0 and ceiling * weight > floor
             score = log_likelihood_ratio(n, a, b, everyone) if worth_it else 0.0
+        elif scoring.above_chance and n * everyone <= a * b:
+            score = 0.0
         else:
             return weight * n / a, weight * n / b
     return weight * score, weight * score

@@ -2,7 +2,7 @@
 
 import functools
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 import pyarrow as pa
@@ -56,7 +56,7 @@ class TopRelatedJob(TableJob):
         all_ends: Array = np.sum(ends, axis=0)
         cuts = np.searchsorted(all_ends, np.arange(BATCH_ROWS, all_ends[-1], BATCH_ROWS))
         spans = list(itertools.pairwise([0, *np.unique(cuts).tolist(), len(ids)]))
-        cells = as_cells(ids), as_cells(names)
+        batch = self.batch_maker(ids, names)
 
         def batches() -> Iterator[Batch]:
             for first, last in spans:
@@ -64,18 +64,28 @@ class TopRelatedJob(TableJob):
                 owners = np.concatenate([f.array("owners", *place) for f, *place in places])
                 entries = np.concatenate([f.array("entries", *place) for f, *place in places])
                 order, _ = group_rows(owners - np.uint32(first), last - first)
-                owners, entries = gather(owners, order), gather(entries, order)
-                text = functools.partial(_tsv_columns, owners, entries, *cells)
-                yield _parquet_columns(owners, entries, ids, names), text
+                yield batch(gather(owners, order), gather(entries, order))
                 self.advance(1 / len(spans))
 
         yield write_result(self, self.result, batches())
-        yield self._catalogue(ids, names, items.array("rank"), np.diff(all_ends))
+        yield self.catalogue(ids, names, np.diff(all_ends))
 
-    def _catalogue(self, ids: Texts, names: Texts, ranks: Array, list_sizes: Array) -> Part:
-        users = np.empty(len(ids), np.int64)
+    def batch_maker(self, ids: Texts, names: Texts) -> Callable[[Array, Array], Batch]:
+        """What gives the result's columns for some owners and their entries."""
+        cells = as_cells(ids), as_cells(names)
+        return lambda owners, entries: (
+            _parquet_columns(owners, entries, ids, names),
+            functools.partial(_tsv_columns, owners, entries, *cells),
+        )
+
+    def users_by_rank(self) -> Array:
+        ranks = self.read(self.items.part("items").pieces["items"]).array("rank")
+        users = np.empty(len(ranks), np.int64)
         users[ranks] = self.read(self.postings.part("tally").pieces["tally"]).array("users")
-        columns = [ids, names, to_arrow(users), to_arrow(list_sizes)]
+        return users
+
+    def catalogue(self, ids: Texts, names: Texts, list_sizes: Array) -> Part:
+        columns = [ids, names, to_arrow(self.users_by_rank()), to_arrow(list_sizes)]
         table = pa.Table.from_arrays(columns, ["item", "name", "users", "list_size"])
         pieces: dict[str, Piece] = {}
         with self.create("items.parquet", pieces) as file:
