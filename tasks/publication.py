@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from mr.records import FORMAT_VERSION, Manifest
 from mr.store import Lock
+from tasks.rejects import count_reasons
 from tasks.run import Run
 from tasks.state import Places, load_table, save, save_table
 from tasks.step import Step
@@ -23,6 +24,16 @@ def draft_version(run: Run) -> Version:
         counters=dict(run.counters()),
         recipes={step.label: step.recipe for step in run.steps.values()},
         seconds={label: m.seconds for label, m in manifests.items() if m.run == run.id},
+        spared={label: m.seconds for label, m in manifests.items() if m.run != run.id},
+        follows={
+            step.label: [other.label for other in step.upstream.values()]
+            for step in run.steps.values()
+        },
+        rejects={
+            option: count_reasons(accounts, run.places.steps)
+            for option, accounts in run.accounts().items()
+        },
+        previous=run.published.id if run.published else None,
         kept={step.label: _kept(step) for step in run.steps.values() if step.keeps},
     )
 

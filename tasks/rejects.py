@@ -1,7 +1,7 @@
 """Malformed lines: counting them, showing the first few, and keeping all in OUT/rejects."""
 
 import itertools
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, BinaryIO
@@ -65,6 +65,15 @@ def accounts_of(source: Source, manifest: Manifest) -> list[FileAccount]:
         )
         accounts.append(FileAccount(file, parts, rows, rejected, sorted(faults)))
     return accounts
+
+
+def count_reasons(accounts: list[FileAccount], root: StorePath) -> dict[str, int]:
+    counts: Counter[str] = Counter()
+    for account in accounts:
+        for columns in account.rejects(root) if account.rejected else ():
+            for tally in columns["reason"].value_counts().to_pylist():
+                counts[tally["values"]] += tally["counts"]
+    return dict(counts)
 
 
 def rejects_path(places: Places, option: str) -> StorePath:

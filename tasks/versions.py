@@ -20,6 +20,10 @@ class Version:
     counters: dict[str, int]
     recipes: dict[str, Any]  # by step
     seconds: dict[str, float]  # by step, for those that its run computed
+    spared: dict[str, float]  # by step, for those that it reused: the seconds that they once took
+    follows: dict[str, list[str]]  # by step, the steps upstream of it
+    rejects: dict[str, dict[str, int]]  # by option and reason
+    previous: str | None  # the id of the version that it replaced
     kept: dict[str, Manifest]  # by step, with only the kept pieces
 
     def folder(self, places: Places) -> StorePath:
