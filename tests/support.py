@@ -12,6 +12,7 @@ import pyarrow.parquet as pq
 import pytest
 from luigi.cmdline import luigi_run
 
+from mr.records import from_json
 from workflow.cli import main
 
 ROOT = Path(__file__).parent.parent
@@ -108,6 +109,10 @@ class Workspace:
             check=False,
         )
         return Outcome(done.returncode, done.stdout, done.stderr)
+
+    def manifests(self, workflow):
+        paths = (self.out / "_alsoliked" / workflow / "steps").glob("*/*/manifest.json")
+        return [from_json(path.read_bytes()) for path in paths]
 
     def tsv(self, name, out=None):
         text = (Path(out or self.out) / name).read_bytes().decode()
