@@ -146,7 +146,7 @@ def _configure(home: Path) -> dict[str, str]:
             for name, template in templates.items():
                 port = taken.enter_context(socket.create_server((HOST, 0))).getsockname()[1]
                 settings[name] = str(template).format(
-                    address=f"{HOST}:{port}", home=home, cores=os.cpu_count()
+                    address=f"{HOST}:{port}", home=home, user_home=Path.home(), cores=os.cpu_count()
                 )
                 entry = ElementTree.SubElement(configuration, "property")
                 ElementTree.SubElement(entry, "name").text = name

@@ -20,7 +20,7 @@ NAMENODES_VARIABLE = "ALSOLIKED_NAMENODES"
 
 def default_authority() -> str:
     """What hdfs:///path leaves out."""
-    default = _settings().get("fs.defaultFS", "")
+    default = settings().get("fs.defaultFS", "")
     if not default.startswith("hdfs://"):
         raise UsageError(
             "hdfs:/// names no NameNode, and no Hadoop configuration names one in fs.defaultFS. "
@@ -33,18 +33,18 @@ def web_addresses(authority: str) -> list[str]:
     """The HTTP host:port of each NameNode behind hdfs://authority, a host or a name service."""
     if given := json.loads(os.environ.get(NAMENODES_VARIABLE, "{}")).get(authority):
         return list(given)
-    settings = _settings()
-    if settings.get("dfs.http.policy") == "HTTPS_ONLY":
+    known = settings()
+    if known.get("dfs.http.policy") == "HTTPS_ONLY":
         raise UsageError(f"hdfs://{authority} serves WebHDFS over HTTPS only: not supported.")
     namenodes = {  # by the suffix of their settings
         name.removeprefix(RPC_ADDRESS): address
-        for name, address in settings.items()
+        for name, address in known.items()
         if name.startswith(RPC_ADDRESS)
     }
-    if settings.get("fs.defaultFS", "").startswith("hdfs://") and not namenodes:
+    if known.get("fs.defaultFS", "").startswith("hdfs://") and not namenodes:
         namenodes[""] = default_authority()
     found = [
-        _web_address(address, settings.get(HTTP_ADDRESS + suffix))
+        _web_address(address, known.get(HTTP_ADDRESS + suffix))
         for suffix, address in namenodes.items()
         if f"{suffix}.".startswith(f".{authority}.")
         or with_port(address, DEFAULT_RPC_PORT) == with_port(authority, DEFAULT_RPC_PORT)
@@ -61,7 +61,7 @@ def _web_address(rpc_address: str, configured: str | None) -> str:
     return re.sub(r"^0\.0\.0\.0(?=:)", host, configured or f"{host}:{DEFAULT_HTTP_PORT}")
 
 
-def _settings() -> dict[str, str]:
+def settings() -> dict[str, str]:
     home = os.environ.get("HADOOP_HOME")
     usual = f"{home}/etc/hadoop" if home else "/etc/hadoop/conf"
     return _read_settings(os.environ.get("HADOOP_CONF_DIR") or usual)
@@ -69,8 +69,8 @@ def _settings() -> dict[str, str]:
 
 @cache
 def _read_settings(folder: str) -> dict[str, str]:
-    settings = {}
-    for file in (Path(folder, "core-site.xml"), Path(folder, "hdfs-site.xml")):
+    found = {}
+    for file in (Path(folder, f"{part}-site.xml") for part in ("core", "hdfs", "yarn")):
         try:
             entries = ElementTree.parse(file).iter("property")
         except FileNotFoundError:
@@ -78,8 +78,8 @@ def _read_settings(folder: str) -> dict[str, str]:
         except ElementTree.ParseError as error:
             raise UsageError(f"{file} is not valid XML: {error}.") from None
         for entry in entries:
-            settings[entry.findtext("name", "").strip()] = entry.findtext("value", "").strip()
+            found[entry.findtext("name", "").strip()] = entry.findtext("value", "").strip()
     return {
-        name: re.sub(r"\$\{([^}]+)\}", lambda used: settings.get(used[1], used[0]), value)
-        for name, value in settings.items()
+        name: re.sub(r"\$\{([^}]+)\}", lambda used: found.get(used[1], used[0]), value)
+        for name, value in found.items()
     }

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import logging
-import tempfile
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
@@ -13,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from mr.errors import RunError
 from mr.records import Part, Resources, from_json, to_json
-from mr.store import StorePath, locate
+from mr.store import StorePath
 from tasks.state import Places
 
 if TYPE_CHECKING:
@@ -50,31 +49,11 @@ class Runner(ABC):
     def resources(self) -> Resources: ...
 
     @abstractmethod
-    def arguments(self) -> list[str]:
-        """mrjob's command-line options."""
+    def run(self, job: BlockJob, splits: Sequence[Any], watcher: Watcher) -> list[Part]:
+        """Run the job with a map task for each split."""
 
     def close(self) -> None:  # noqa: B027
         """The run is over, for whatever reason."""
-
-    def run(self, job: BlockJob, splits: Sequence[Any], watcher: Watcher) -> list[Part]:
-        with self.exchange_folder(job.attempt) as folder, self.watching(job.attempt, watcher):
-            for number, split in enumerate(splits):  # a file each, so a map task each
-                with (folder / f"splits/{number:06}").create(durable=False) as file:
-                    file.write(f"{number}\t{to_json(split)}\n".encode())
-            own = ["--job", job.options.job, "--attempt", job.attempt.url]
-            launcher = type(job)([*self.arguments(), *own, (folder / "splits").url])
-            try:
-                with launcher.make_runner() as runner:
-                    runner.run()
-                    return [part for _, part in launcher.parse_output(runner.cat_output())]
-            except Exception as error:
-                raise self.cause_of(error, job.attempt) from None
-
-    @contextmanager
-    def exchange_folder(self, attempt: StorePath) -> Iterator[StorePath]:
-        """A place for the job's input lines that this runner can read."""
-        with tempfile.TemporaryDirectory(prefix="alsoliked-") as folder:
-            yield locate(folder)
 
     @contextmanager
     def watching(self, attempt: StorePath, watcher: Watcher) -> Iterator[None]:
@@ -98,14 +77,19 @@ class Runner(ABC):
             thread.join()
             (attempt / "progress").delete()
 
-    def cause_of(self, error: Exception, attempt: StorePath) -> Exception:
-        """The failed task's own error, in place of mrjob's word that a step failed."""
-        for entry in (attempt / "errors").walk(_is_draft):
-            report = from_json(entry.path.read_bytes())
-            cause = RunError(report["message"])
-            cause.exit_status = report["exit_status"]
-            return cause
-        return RunError(f"A task ended without saying why; was it out of memory? {error}")
+
+def input_lines(splits: Sequence[Any]) -> list[str]:
+    return [f"{number}\t{to_json(split)}" for number, split in enumerate(splits)]
+
+
+def task_error(attempt: StorePath) -> RunError | None:
+    """A failed task's own error, to show in place of mrjob's word that a step failed."""
+    for entry in (attempt / "errors").walk(_is_draft):
+        report = from_json(entry.path.read_bytes())
+        cause = RunError(report["message"])
+        cause.exit_status = report["exit_status"]
+        return cause
+    return None
 
 
 def data_memory(budget: int) -> int:

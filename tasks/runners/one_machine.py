@@ -3,17 +3,56 @@
 import os
 import shlex
 import sys
-from collections.abc import Iterator
+import tempfile
+from abc import abstractmethod
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import mr
-from mr.records import Resources
+from mr.errors import RunError
+from mr.records import Part, Resources
 from mr.store import StorePath
 from tasks import machine
-from tasks.runners.base import INTERPRETER_BYTES, Runner, Watcher, data_memory
+from tasks.runners.base import (
+    INTERPRETER_BYTES,
+    Runner,
+    Watcher,
+    data_memory,
+    input_lines,
+    task_error,
+)
+
+if TYPE_CHECKING:
+    from mr.job import BlockJob
 
 
 class _OneMachine(Runner):
+    @abstractmethod
+    def arguments(self) -> list[str]:
+        """mrjob's command-line options."""
+
+    def run(self, job: "BlockJob", splits: Sequence[Any], watcher: Watcher) -> list[Part]:
+        with (
+            tempfile.TemporaryDirectory(prefix="alsoliked-") as folder,
+            self.watching(job.attempt, watcher),
+        ):
+            for number, line in enumerate(input_lines(splits)):  # a file each, so a map task each
+                Path(folder, f"{number:06}").write_text(f"{line}\n")
+            own = ["--job", job.options.job, "--attempt", job.attempt.url]
+            launcher = type(job)([*self.arguments(), *own, folder])
+            try:
+                with launcher.make_runner() as runner:
+                    runner.run()
+                    return [part for _, part in launcher.parse_output(runner.cat_output())]
+            except Exception as error:
+                raise self.cause_of(error, job.attempt) from None
+
+    def cause_of(self, error: Exception, attempt: StorePath) -> Exception:
+        silent = f"A task ended without saying why; was it out of memory? {error}"
+        return task_error(attempt) or RunError(silent)
+
     def step_memory(self) -> int:
         budget = self.options.memory or machine.default_memory()
         return budget // self.options.workers

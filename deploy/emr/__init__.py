@@ -1,0 +1,1 @@
+"""The packaged bootstrap script for the nodes of an EMR cluster."""

@@ -1,0 +1,38 @@
+"""What a cluster's workers get from the driver: the code, and the way to the stores."""
+
+import json
+import os
+import sys
+import zipfile
+from collections.abc import Iterable
+from pathlib import Path
+
+from mr.store import StorePath, webhdfs
+from mr.store.hadoop_config import NAMENODES_VARIABLE
+from mr.store.hdfs import HdfsPath
+
+# Never credentials: a job's settings are open to everyone who can see the cluster's pages.
+_AWS_PLACE = ("AWS_DEFAULT_REGION", "AWS_ENDPOINT_URL", "AWS_ENDPOINT_URL_S3")
+
+
+def pack_code(job_class: type, archive: Path) -> None:
+    """The packages that define this job and its bases. mrjob sends itself."""
+    packages = {base.__module__.partition(".")[0] for base in job_class.__mro__}
+    with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as packed:
+        for name in sorted(packages - {"mrjob", *sys.stdlib_module_names}):
+            module = sys.modules[name]
+            if not hasattr(module, "__path__"):
+                packed.write(str(module.__file__), f"{name}.py")
+            for folder in map(Path, getattr(module, "__path__", [])):
+                for file in folder.rglob("*.py"):
+                    packed.write(file, name / file.relative_to(folder))
+
+
+def store_environment(paths: Iterable[StorePath]) -> dict[str, str]:
+    """The variables with which a worker finds these paths as the driver does."""
+    environment = {name: os.environ[name] for name in _AWS_PLACE if name in os.environ}
+    if namenodes := {p.authority: p.namenodes for p in paths if isinstance(p, HdfsPath)}:
+        # Hadoop Streaming splits its variables at spaces.
+        environment[NAMENODES_VARIABLE] = json.dumps(namenodes, separators=(",", ":"))
+        environment["HADOOP_USER_NAME"] = webhdfs.user_name()
+    return environment
