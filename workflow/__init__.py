@@ -21,6 +21,7 @@ WORKFLOWS = {
     "RelatedItems": Listing(
         "related", "related items, from ratings", "--source ratings.csv --names movies.csv"
     ),
+    "UserStats": Listing("user_stats", "items and mean value per user", "--source ratings.csv"),
 }
 
 

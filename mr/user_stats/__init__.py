@@ -1,0 +1,1 @@
+"""Items and mean value for each user, and how both are distributed."""
