@@ -1,10 +1,21 @@
 """Failures that a user can act on. Each is shown as one message, with its own exit status."""
 
+from mr.records import SourceFile
+
 
 class RunError(Exception):
     """The run failed for a reason that the message explains."""
 
     exit_status = 1
+
+
+class InputError(RunError):
+    """A user's file, or a member of an archive, cannot be read at all."""
+
+    def __init__(self, file: SourceFile, member: str, cause: str, line: int | None = None) -> None:
+        self.file = file
+        self.fault = f"{'/' * bool(member)}{member}{f', line {line}' if line else ''}: {cause}"
+        super().__init__(f"{file.url}{self.fault}")
 
 
 class UsageError(RunError):

@@ -100,6 +100,18 @@ class SourceFile:
     size: int
     stamp: str
     digest: str
+    members: str = ""  # for an archive, a pattern for the files to read from it
+
+
+@record
+class Span:
+    """The part of a file that one task reads: the records that begin in [start, stop)."""
+
+    file: SourceFile
+    start: int
+    stop: int
+    chunk_bytes: int  # how much of a packed file to take at a time
+    share_per_byte: float = 0.0  # of the whole job, for its progress
 
 
 @record

@@ -56,7 +56,7 @@ class ParseTable(Step):
 
     def _fault_of(self, account: FileAccount) -> str | None:
         places, limit = self.context.places, self.context.max_rejects
-        if any(part.facts["ambiguous"] for part in account.parts):
+        if any(part.facts.get("ambiguous") for part in account.parts):
             return f"{account.file.url}, {account.examples(places.steps, 1, ambiguous=True)[0]}"
         lines = account.rows + account.rejected
         if not lines or account.rejected / lines <= limit:

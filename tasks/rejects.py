@@ -27,7 +27,7 @@ class FileAccount:
         """Columns for each range that has any, with `line` counted from the top of the file."""
         from mr.arrays import ArrayFile
 
-        above = self.parts[0].facts["lines_above"] if self.parts else 0
+        above = self.parts[0].facts.get("lines_above", 0) if self.parts else 0
         for part in self.parts:
             if "rejects" in part.pieces:
                 file = ArrayFile(root / part.pieces["rejects"].path)

@@ -13,7 +13,7 @@ from mr.records import Column, ReadOptions, Schema, SourceFile
 from mr.tables.cells import Cells, clean, is_empty, read_numbers
 from mr.tables.fields import BLANK, HASH, Fields, find_fields
 from mr.tables.layout import Layout
-from mr.tables.lines import read_lines
+from mr.tables.ranges import read_lines
 from mr.tables.times import read_times
 
 
