@@ -21,6 +21,9 @@ WORKFLOWS = {
     "RelatedItems": Listing(
         "related", "related items, from ratings", "--source ratings.csv --names movies.csv"
     ),
+    "AlsoViewed": Listing(
+        "also_viewed", "pages viewed together, from web logs", "--source 'logs/access.log*'"
+    ),
     "UserStats": Listing("user_stats", "items and mean value per user", "--source ratings.csv"),
 }
 

@@ -46,3 +46,18 @@ def write_made_up(path: StorePath, lines: list[str]) -> str:
     if path.stat() is None or path.read_bytes() != content:
         path.write_bytes(content)
     return path.url
+
+
+def write_log_sample(folder: StorePath) -> dict[str, str]:
+    """Each visitor of a record shop browses mostly one genre."""
+    rng, genres = random.Random(1995), [genre.replace(" ", "-") for genre in GENRES]
+    lines = []
+    for visitor in range(_LISTENERS):
+        host, favourite = f"2001:db8::{visitor:x}", rng.choice(genres)
+        agent = "Examplebot/1.0" if visitor % 40 == 0 else "Mozilla/5.0"
+        browsed = rng.choices([favourite] * 20 + genres, k=rng.randint(1, 6))
+        albums = [f"/{genre}/album.php?id={rng.randint(1, 8)}" for genre in browsed]
+        for second, page in enumerate(["/?utm_source=newsletter", "/logo.png", *albums]):
+            time = f"01/Jan/2020:{visitor // 60:02}:{visitor % 60:02}:{second:02} +0000"
+            lines.append(f'{host} - - [{time}] "GET {page} HTTP/1.1" 200 512 "-" "{agent}"')
+    return {"source": write_made_up(folder / "access.log", lines)}

@@ -1,0 +1,50 @@
+"""The parsing step for web logs: each line is a view, a discard or a reject."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from mr.also_viewed.log_fields import BLANK, FAULTS, find_log_fields
+from mr.also_viewed.rules import ViewRules
+from mr.also_viewed.views import find_views, view_columns
+from mr.records import Part, Source
+from mr.tables.buckets import bucketed
+from mr.tables.line_job import LineJob, Split
+from mr.tables.lines import Lines
+from mr.tables.reader import Coded
+from mr.tables.verdicts import Verdicts
+
+
+class ParseLogsJob(LineJob):
+    """Map only: chunks of logs -> "lines" parts, and "views" with a piece of bucketed "rows"."""
+
+    source: Source
+    rules: ViewRules
+    parsed_before: list[Part]
+
+    def reused_parts(self) -> list[Part]:
+        return self.parsed_before
+
+    def splits(self) -> list[Split]:
+        splits = self.line_splits(self.source, done={part.key[1] for part in self.parsed_before})
+        return [[[span] for group in split for span in group] for split in splits]
+
+    def map_split(self, split: Split) -> Iterator[Part]:
+        for parts in self.map_lines(split, self._parse):
+            yield from parts
+
+    def _parse(self, lines: Lines) -> list[Part]:
+        fields = find_log_fields(lines.text, lines.size)
+        verdicts = Verdicts.of(lines, fields.lines)
+        verdicts.skip(fields.verdicts == BLANK)
+        for fault, reason in FAULTS.items():
+            verdicts.reject(fields.verdicts == fault, reason)
+        accounts = self.account_for(self.source, verdicts)
+
+        views = find_views(lines.text, fields, self.rules)
+        counters = {f"discarded_{reason}": count for reason, count in views.discarded.items()}
+        counters["views"] = count = len(views.moments)
+        columns = view_columns(views.visitors, views.pages)
+        columns["moment"] = Coded(np.arange(count, dtype=np.uint32), views.moments)
+        pieces = {"rows": self.write("rows", bucketed(columns))} if count else {}
+        return [*accounts, Part("views", accounts[0].key, pieces, counters)]

@@ -1,0 +1,73 @@
+"""From well-formed log lines to views, with a count of those that each rule discards."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mr.also_viewed.log_fields import AGENT, GOOD, METHOD, TARGET, LogFields
+from mr.also_viewed.pages import pages_of
+from mr.also_viewed.rules import ViewRules
+from mr.also_viewed.visitors import visitors_of
+from mr.columns import Array, Texts, encode, take
+from mr.kernels.grouping import gather
+from mr.kernels.spans import number_spans
+from mr.tables.cells import is_empty, matches
+from mr.tables.reader import Coded
+
+
+class Views(NamedTuple):
+    visitors: Coded
+    pages: Coded
+    moments: Array
+    discarded: dict[str, int]  # by reason: the first that applies to a line
+
+
+def find_views(text: Array, fields: LogFields, rules: ViewRules) -> Views:
+    """Each rule looks at the distinct texts of the lines that the rules before it left."""
+    lines, discarded = np.flatnonzero(fields.verdicts == GOOD), {}
+
+    def discard(reason: str, unwanted: Array) -> Array:
+        nonlocal lines
+        discarded[reason], lines = int(np.count_nonzero(unwanted)), lines[~unwanted]
+        return ~unwanted
+
+    def distinct(field: int) -> tuple[Array, Texts]:
+        return number_spans(text, fields.starts[field][lines], fields.stops[field][lines])
+
+    codes, methods = distinct(METHOD)
+    discard("method", ~matches(methods, f"^({'|'.join(rules.methods)})$")[codes])
+    discard("status", ~_wanted_statuses(rules.statuses)[fields.statuses[lines]])
+
+    codes, targets = distinct(TARGET)
+    pages, unwanted_targets = pages_of(targets, rules)
+    for reason, unwanted in unwanted_targets.items():
+        codes = codes[discard(reason, gather(unwanted, codes))]
+    if rules.crawlers:
+        agent_codes, agents = distinct(AGENT)
+        crawlers = matches(agents, f"(?i){rules.crawlers}") & ~is_empty(agents)
+        codes = codes[discard("crawler", gather(crawlers, agent_codes))]
+
+    visitors = Coded(*encode(visitors_of(text, fields, lines)))
+    return Views(visitors, pages_in_use(codes, pages), fields.times[lines], discarded)
+
+
+def pages_in_use(codes: Array, pages: Texts) -> Coded:
+    """The same column, with each page in its dictionary once, and only if some row has it."""
+    used = np.zeros(len(pages), bool)
+    used[codes] = True
+    renumbered = np.zeros(len(pages), np.uint32)
+    renumbered[used], distinct = encode(take(pages, np.flatnonzero(used)))
+    return Coded(gather(renumbered, codes), distinct)
+
+
+def view_columns(visitors: Coded, pages: Coded) -> dict[str, Coded]:
+    """As the steps of related items want them: a view is a rating of 1."""
+    ones = Coded(np.zeros(len(pages.codes), np.uint32), np.ones(1))
+    return {"user": visitors, "item": pages, "value": ones}
+
+
+def _wanted_statuses(statuses: list[str]) -> Array:
+    wanted = np.zeros(1000, bool)
+    for status in statuses:
+        wanted[int(status.replace("x", "0")) : int(status.replace("x", "9")) + 1] = True
+    return wanted
