@@ -94,7 +94,7 @@ class HdfsPath(RemotePath):
 
     def _write_and_rename(self, content: BinaryIO, **options: str) -> None:
         """A rename is atomic, and without options it leaves an existing file alone."""
-        draft = HdfsPath(f"{self.url.rpartition('/')[0]}/.{secrets.token_hex(8)}.tmp")
+        draft = HdfsPath(f"{self.url.rpartition('/')[0]}/.{self.name}.{secrets.token_hex(4)}.tmp")
         renamed = False
         try:
             with draft._request("PUT", "CREATE", content):

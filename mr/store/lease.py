@@ -46,15 +46,15 @@ class Claim:
         return json.dumps(asdict(self)).encode()
 
     def abandoned(self) -> bool:
-        return self.released or (self.machine == _this_machine() and not _exists(self.process))
+        return self.released or (
+            self.machine == this_machine() and not process_exists(self.process)
+        )
 
 
 class Lease(Lock):
     def __init__(self, folder: RemotePath, holder: str) -> None:
         self._folder = folder
-        self._claim = Claim(
-            holder, _this_machine(), os.getpid(), secrets.token_hex(8), TERM_SECONDS
-        )
+        self._claim = Claim(holder, this_machine(), os.getpid(), secrets.token_hex(8), TERM_SECONDS)
         self._number = self._take()
         self._released = threading.Event()
         self._renewer = threading.Thread(target=self._keep_renewing, daemon=True)
@@ -126,7 +126,7 @@ class Lease(Lock):
             return None
 
 
-def _this_machine() -> str:
+def this_machine() -> str:
     """Equal only where process ids mean the same: containers may share a host name."""
     try:
         boot = Path("/proc/sys/kernel/random/boot_id").read_text().strip()
@@ -135,7 +135,7 @@ def _this_machine() -> str:
         return socket.gethostname()
 
 
-def _exists(process: int) -> bool:
+def process_exists(process: int) -> bool:
     try:
         os.kill(process, 0)
     except ProcessLookupError:

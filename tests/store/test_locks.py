@@ -106,7 +106,7 @@ def test_a_deleted_lock_is_lost(folder):
 def test_a_dead_holder_elsewhere_is_waited_for(remote_folder, monkeypatch):
     with held_by_a_child(remote_folder) as child:
         child.kill()
-    monkeypatch.setattr(lease, "_this_machine", lambda: "another machine")
+    monkeypatch.setattr(lease, "this_machine", lambda: "another machine")
     with pytest.raises(AlreadyRunningError, match="frees itself within 120 s"):
         remote_folder.lock("The next run")
 
