@@ -5,7 +5,8 @@ from mr.records import to_json
 from tasks.versions import Version
 
 _WATCHED = {"source_rows": "rows read", "covered": "lists"}
-_CHOSEN_FILES = ("block", "allow")  # they shorten a result on purpose
+_CHOSEN_FILES = ("aliases", "block", "allow")  # they shorten a result on purpose
+_HARMLESS_SETTINGS = ("top",)  # no list goes missing by them
 
 
 def check_version(new: Version, published: Version | None, max_fall: float) -> None:
@@ -13,6 +14,8 @@ def check_version(new: Version, published: Version | None, max_fall: float) -> N
         raise _held_back("The result is empty.")
     if published is None:
         return
+    if new.date and published.date and new.date < published.date:
+        raise _held_back(f"This run is for {new.date}, and {published.date} is already published.")
     for counter, meaning in _WATCHED.items():
         before, now = published.counters.get(counter, 0), new.counters.get(counter, 0)
         if now < before * (1 - max_fall) and not _explained(counter, new, published):
@@ -28,13 +31,16 @@ def _explained(counter: str, new: Version, published: Version) -> bool:
     def choices(version: Version) -> str:
         return to_json(
             {
-                step: [recipe["settings"], [recipe["sources"].get(name) for name in _CHOSEN_FILES]]
+                step: [
+                    {k: v for k, v in recipe["settings"].items() if k not in _HARMLESS_SETTINGS},
+                    [recipe["sources"].get(name) for name in _CHOSEN_FILES],
+                ]
                 for step, recipe in version.recipes.items()
                 if counter != "source_rows" or "source" in recipe["sources"]
             }
         )
 
-    return choices(new) != choices(published)
+    return new.days < published.days or choices(new) != choices(published)
 
 
 def _held_back(reason: str) -> HeldBackError:

@@ -6,6 +6,8 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from tasks.secrecy import without_passwords
+
 _LOG_EVERY_SECONDS = 30
 _BAR = "{desc:<22}{percentage:3.0f}% |{bar:30}| {elapsed}"
 
@@ -16,7 +18,7 @@ def say(message: str) -> None:
 
 
 def complain(message: str) -> None:
-    print(f"error: {message}", file=sys.stderr, flush=True)
+    print(f"error: {without_passwords(message)}", file=sys.stderr, flush=True)
 
 
 @contextmanager

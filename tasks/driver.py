@@ -5,7 +5,7 @@ Luigi has no event for the start or the end of a run, and no exit status by kind
 """
 
 import atexit
-import configparser
+import functools
 import gc
 import logging
 import multiprocessing
@@ -15,7 +15,6 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from importlib import resources
 from types import TracebackType
 from typing import Any
 
@@ -24,39 +23,30 @@ from luigi import interface
 from luigi.task_register import TaskClassException
 
 from mr.errors import RunError, UsageError, describe
-from tasks import console
-from tasks.step import Step
+from tasks import config, console, scheduler
+from tasks.base import EXPLAINED, OwnTask
 from tasks.summary import summary
 from tasks.workflow_task import WorkflowTask
 
-_EXPLAINED = (RunError, OSError, MemoryError)  # any other exception is a bug: it keeps its trace
 _schedule_and_run, _run_command = interface._schedule_and_run, interface._run
 
 # The exit status of the latest run's first failure, shared with Luigi's forked workers.
 _exit_status = multiprocessing.RawValue("i", 0)
 
 
+@functools.cache
 def install() -> None:
-    _load_defaults()
+    config.load_defaults()
     interface._schedule_and_run, interface._run = _drive, _drive_command
     logging.getLogger("luigi-interface").addFilter(_is_unexplained)
-    for task_class in (Step, WorkflowTask):
-        task_class.event_handler(luigi.Event.FAILURE)(lambda task, error: _report(error))
+    OwnTask.event_handler(luigi.Event.FAILURE)(_task_failed)
+    for event in (luigi.Event.PROCESS_FAILURE, luigi.Event.TIMEOUT):
+        OwnTask.event_handler(event)(lambda task, text: _task_failed(task, RunError(text)))
     sys.excepthook = _explaining_unknown_names(sys.excepthook)
 
 
 def exit_status() -> int:
     return int(_exit_status.value)
-
-
-def _load_defaults() -> None:
-    """Luigi's own way to add a config file would let it override the user's."""
-    config, defaults = luigi.configuration.get_config(), configparser.ConfigParser()
-    defaults.read_string(resources.files("alsoliked_config").joinpath("luigi.cfg").read_text())
-    for section in defaults.sections():
-        for option, value in defaults.items(section):
-            if not config.has_option(section, option):
-                config.set(section, option, value)
 
 
 def _drive_command(*args: Any, **kwargs: Any) -> Any:
@@ -65,7 +55,7 @@ def _drive_command(*args: Any, **kwargs: Any) -> Any:
     atexit.register(gc.freeze)
     try:
         result = _run_command(*args, **kwargs)
-    except _EXPLAINED as error:
+    except EXPLAINED as error:
         _report(error)
         sys.exit(exit_status())
     except KeyboardInterrupt as interruption:
@@ -80,42 +70,31 @@ def _drive(
     tasks: list[Any], worker_scheduler_factory: Any = None, override_defaults: Any = None
 ) -> Any:
     _exit_status.value = 0
+    OwnTask.start_session()
     overrides = dict(override_defaults or {})
-    ours = [task for task in tasks if isinstance(task, WorkflowTask)]
+    ours = [task for task in tasks if isinstance(task, OwnTask)]
     if ours:
         overrides["no_lock"] = True  # Luigi locks a command line; we lock the output
-        if not _names_a_scheduler(overrides):
-            overrides.setdefault("local_scheduler", True)
+        overrides |= scheduler.scheduler_choice(overrides, ours[0].scheduler_url())
     WorkflowTask.luigi_workers = max(interface.core(**overrides).workers, 1)
+    factory, done = worker_scheduler_factory or scheduler.Factory(), set()
     try:
-        with _sigterm_interrupts() if ours else ExitStack():
-            for task in ours:
-                task.complete()  # here a fault can be told plainly; inside Luigi it is a traceback
-            result = _schedule_and_run(tasks, worker_scheduler_factory, overrides)
+        with _sigterm_interrupts() if ours else ExitStack(), scheduler.explaining(overrides):
+            result = _schedule_and_run(tasks, factory, overrides)
         for task, run in WorkflowTask.open_runs.items():
-            if task.complete():
+            if not task.refused and task.is_done():
+                done.add(task)
                 print(summary(run, task.figures(run.counters())), flush=True)
         return result
+    except BaseException as error:
+        for run in WorkflowTask.open_runs.values():
+            run.note_failure(error)
+        raise
     finally:
-        _close_runs()
-
-
-def _close_runs() -> None:
-    with ExitStack() as closing:
-        while WorkflowTask.open_runs:
-            closing.callback(WorkflowTask.open_runs.popitem()[1].close)
-
-
-def _names_a_scheduler(overrides: dict[str, Any]) -> bool:
-    command = luigi.cmdline_parser.CmdlineParser.get_instance()
-    config = luigi.configuration.get_config()
-    return any(
-        name in overrides
-        or (command and getattr(command.known_args, f"core_{name}"))
-        or config.has_option("core", name)
-        or config.has_option("core", f"default_{name}")
-        for name in ("scheduler_url", "scheduler_host", "scheduler_port")
-    )
+        with ExitStack() as closing:
+            while WorkflowTask.open_runs:
+                task, run = WorkflowTask.open_runs.popitem()
+                closing.callback(run.close, done=task in done)
 
 
 @contextmanager
@@ -138,23 +117,28 @@ def _sigterm_interrupts() -> Iterator[None]:
         signal.signal(signal.SIGTERM, before)
 
 
-def _report(error: BaseException) -> None:
+def _task_failed(task: OwnTask, error: BaseException) -> None:
+    _report(error, task.caption)
+    task.note_failure(error)
+
+
+def _report(error: BaseException, caption: str = "") -> None:
     _exit_status.value = exit_status() or getattr(error, "exit_status", 1)
-    if isinstance(error, _EXPLAINED):
-        console.complain(describe(error))
+    if isinstance(error, EXPLAINED):
+        console.complain(caption + describe(error))
 
 
 def _is_unexplained(record: logging.LogRecord) -> bool:
     """Drops Luigi's traceback for a failure of our tasks that `_report` has a message for."""
-    ours = any(isinstance(arg, Step | WorkflowTask) for arg in record.args or ())
-    return not (ours and record.exc_info and isinstance(record.exc_info[1], _EXPLAINED))
+    ours = any(isinstance(arg, OwnTask) for arg in record.args or ())
+    return not (ours and record.exc_info and isinstance(record.exc_info[1], EXPLAINED))
 
 
 def _explaining_unknown_names(fallback: Callable[..., Any]) -> Callable[..., Any]:
     """Luigi looks up the workflow's name before it calls anything that can be wrapped."""
 
     def hook(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
-        if isinstance(error, TaskClassException):
+        if isinstance(error, TaskClassException | UsageError):
             console.complain(" ".join(str(error).split()))
             sys.exit(UsageError.exit_status)
         fallback(kind, error, trace)

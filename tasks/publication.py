@@ -1,15 +1,21 @@
-"""Making a version of a finished run, moving the pointer, and copying results into OUT."""
+"""Making a version of a finished run, and copying its results into OUT."""
+
+from __future__ import annotations
 
 import time
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from mr.records import FORMAT_VERSION, Manifest
 from mr.store import Lock
+from tasks.history import TIME_FORMAT
 from tasks.rejects import count_reasons
-from tasks.run import Run
 from tasks.state import Places, load_table, save, save_table
-from tasks.step import Step
 from tasks.versions import Version
+
+if TYPE_CHECKING:
+    from tasks.run import Run
+    from tasks.step import Step
 
 
 def draft_version(run: Run) -> Version:
@@ -19,7 +25,7 @@ def draft_version(run: Run) -> Version:
         id=run.id,
         workflow=run.places.workflow,
         fingerprint=run.fingerprint(),
-        created=time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),
+        created=time.strftime(TIME_FORMAT, time.gmtime()),
         results={name: piece.size for name, piece in run.results().items()},
         counters=dict(run.counters()),
         recipes={step.label: step.recipe for step in run.steps.values()},
@@ -35,6 +41,13 @@ def draft_version(run: Run) -> Version:
         },
         previous=run.published.id if run.published else None,
         kept={step.label: _kept(step) for step in run.steps.values() if step.keeps},
+        steps=[step.place for step in run.steps.values()],
+        digests={
+            option: {file.url: file.digest for file in source.files}
+            for option, source in run.sources.items()
+        },
+        date=run.date,
+        days=run.days,
     )
 
 
@@ -50,17 +63,12 @@ def _kept(step: Step) -> Manifest:
 
 def store_version(run: Run, version: Version) -> None:
     steps, folder = run.places.steps, version.folder(run.places)
+    save(folder / "version.json", version)  # first, so that pruning knows a killed run's files
     for name, piece in run.results().items():
         (steps / piece.path).copy_to(folder / name)
     for manifest in version.kept.values():
         for piece in manifest.pieces():
             (steps / piece.path).share_with(folder / "steps" / piece.path)
-    save(folder / "version.json", version)
-
-
-def move_pointer(places: Places, version: Version, lock: Lock) -> None:
-    lock.check()
-    save(places.pointer, {"format": FORMAT_VERSION, "version": version.id})
 
 
 def stale_copies(places: Places, version: Version) -> list[str]:

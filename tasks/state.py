@@ -1,6 +1,12 @@
 """Where a workflow keeps its state in OUT, and the reading of stored records."""
 
+import getpass
 import json
+import os
+import socket
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,7 +14,7 @@ import xxhash
 
 from mr.errors import RunError
 from mr.records import FORMAT_VERSION, from_json, to_json
-from mr.store import StorePath
+from mr.store import Lock, StorePath
 
 STATE_FOLDER = "_alsoliked"
 REJECTS_FOLDER = "rejects"
@@ -47,8 +53,31 @@ class Places:
         return self.state / "copies.json"
 
     @property
+    def runs(self) -> StorePath:
+        return self.state / "runs"
+
+    @property
     def rejects(self) -> StorePath:
         return self.out / REJECTS_FOLDER / self.workflow
+
+
+def take_lock(places: Places, purpose: str) -> Lock:
+    """`purpose` begins the message that others get while it is held."""
+    user = f"uid {os.getuid()}"
+    with suppress(KeyError, OSError):
+        user = getpass.getuser()
+    process = f"process {os.getpid()} of {user} on {socket.gethostname()}"
+    since = time.strftime("%Y-%m-%d %H:%M:%S")
+    return (places.state / "lock").lock(f"{purpose} ({process}, since {since})")
+
+
+@contextmanager
+def locked(places: Places, purpose: str) -> Iterator[Lock]:
+    lock = take_lock(places, purpose)
+    try:
+        yield lock
+    finally:
+        lock.release()
 
 
 def short_hash(value: Any) -> str:

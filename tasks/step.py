@@ -15,6 +15,8 @@ from mr.errors import RunError
 from mr.records import FORMAT_VERSION, Manifest, Part, Piece, Source, to_json
 from mr.store import StorePath
 from tasks import console
+from tasks.base import OwnTask
+from tasks.causes import what_changed
 from tasks.runners.base import Watcher
 from tasks.sources import require_unchanged
 from tasks.state import load, save, short_hash
@@ -36,7 +38,7 @@ class ManifestTarget(luigi.Target):  # type: ignore[misc]
         return self.path.stat() is not None
 
 
-class Step(luigi.Task):  # type: ignore[misc]
+class Step(OwnTask):
     """Made by `Step.of(run, **inputs)`. The job gets each input as an attribute of that name.
 
     An input is an upstream step (the job gets its manifest), a Source, or a setting. All of them
@@ -76,17 +78,17 @@ class Step(luigi.Task):  # type: ignore[misc]
         step = cls(fingerprint=fingerprint, out=run.places.out.url, workflow=run.places.workflow)
         step.context, step.recipe, step._fresh = run, recipe, None
         step.upstream, step.sources, step.settings = upstream, sources, settings
+        step.caption = run.caption
         run.steps.setdefault(fingerprint, step)
         return step
 
     @property
-    def label(self) -> str:
-        """Its name in messages. A class that a workflow uses twice should tell the two apart."""
-        return type(self).__name__
+    def place(self) -> str:
+        return f"{type(self).__name__}/{self.fingerprint}"
 
     @property
     def folder(self) -> StorePath:
-        return self.context.places.steps / type(self).__name__ / str(self.fingerprint)
+        return self.context.places.steps / self.place
 
     def requires(self) -> dict[str, Step]:
         return self.upstream
@@ -108,7 +110,7 @@ class Step(luigi.Task):  # type: ignore[misc]
             return None
         manifest: Manifest | None = load(self.output().path)
         if manifest is None:
-            return self._what_changed()
+            return what_changed(self)
         for name, step in self.upstream.items():
             if step.why_stale() or step.manifest().attempt != manifest.upstream_attempts[name]:
                 return f"follows {step.label}"
@@ -123,22 +125,7 @@ class Step(luigi.Task):  # type: ignore[misc]
         assert self._fresh
         return self._fresh
 
-    def _what_changed(self) -> str:
-        published = self.context.published
-        before = published.recipes.get(self.label) if published else None
-        if before is None:
-            return "no earlier output"
-        changes = [f"{name} changed" for name in _differing(before, self.recipe, "sources")]
-        for name in _differing(before, self.recipe, "settings"):
-            old, new = before["settings"].get(name), self.settings[name]
-            plain = isinstance(new, str | int | float)
-            changes.append(f"{name} changed" + (f" from {old} to {new}" if plain else ""))
-        if before["version"] != self.version:
-            changes.append("this release computes it differently")
-        followed = [self.upstream[n].label for n in _differing(before, self.recipe, "upstream")]
-        return ", ".join(changes) or (f"follows {followed[-1]}" if followed else "output is gone")
-
-    def complete(self) -> bool:
+    def is_done(self) -> bool:
         # Luigi stops at the first complete task, so an objection upstream must show here too.
         return not self.why_stale() and not any(
             step.objection(step.manifest()) for step in self.lineage()
@@ -154,16 +141,22 @@ class Step(luigi.Task):  # type: ignore[misc]
                 waiting.extend(step.upstream.values())
         return list(found.values())
 
-    def run(self) -> None:
+    def work(self) -> None:
         if reason := self.why_stale():
-            self._tell("set_status_message", f"Running: {reason}")
-            with console.progress(self.label, reason, self._tell_progress) as advance:
-                self._attempt(Watcher(advance, lambda url: self._tell("set_tracking_url", url)))
-        manifest = self.manifest()
-        counters = sorted(manifest.counters().items())
-        self._tell("set_status_message", "\n".join(f"{name}: {n:,}" for name, n in counters))
-        if objection := self.objection(manifest):
+            self.tell_status(f"Running: {reason}")
+            self.tell_progress(0)
+            with console.progress(self.label, reason, self.tell_progress) as advance:
+                self._attempt(Watcher(advance, lambda url: self.tell("set_tracking_url", url)))
+            self.tell_progress(1)
+        if objection := self.objection(self.manifest()):
             raise objection
+
+    def status_text(self) -> str:
+        counters = sorted(self.manifest().counters().items())
+        return "\n".join(f"{name}: {count:,}" for name, count in counters)
+
+    def note_failure(self, error: BaseException) -> None:
+        self.context.note_failure(error)
 
     def _attempt(self, watcher: Watcher) -> None:
         started, name = time.monotonic(), f"attempt-{secrets.token_hex(6)}"
@@ -177,6 +170,8 @@ class Step(luigi.Task):  # type: ignore[misc]
         except BaseException:
             with suppress(OSError):
                 (self.folder / name).delete()
+                if not any(self.folder.walk()):
+                    self.folder.delete()
             raise
         manifest = Manifest(
             format=FORMAT_VERSION,
@@ -204,14 +199,6 @@ class Step(luigi.Task):  # type: ignore[misc]
         splits = job.splits()
         return [*job.reused_parts(), *(runner.run(job, splits, watcher) if splits else [])]
 
-    def _tell(self, callback: str, value: Any) -> None:
-        """Luigi lends a running task these callbacks to its scheduler."""
-        if report := getattr(self, callback, None):
-            report(value)
-
-    def _tell_progress(self, share: float) -> None:
-        self._tell("set_progress_percentage", round(100 * share))
-
 
 def damaged_pieces(root: StorePath, pieces: Iterable[Piece]) -> list[Piece]:
     """Those that are missing or have the wrong size, from one listing of each folder."""
@@ -219,8 +206,3 @@ def damaged_pieces(root: StorePath, pieces: Iterable[Piece]) -> list[Piece]:
     folders = {piece.path.rpartition("/")[0] for piece in pieces}
     sizes = {entry.path.below(root): entry.size for f in folders for entry in (root / f).walk()}
     return [piece for piece in pieces if sizes.get(piece.path) != piece.size]
-
-
-def _differing(before: dict[str, Any], now: dict[str, Any], section: str) -> list[str]:
-    old, new = before[section], now[section]
-    return [name for name in new if to_json(old.get(name)) != to_json(new[name])]

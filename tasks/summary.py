@@ -14,11 +14,15 @@ def summary(run: Run, figures: dict[str, str]) -> str:
         *(line for item in run.accounts().items() for line in _reading(run, *item)),
         *figures.items(),
     ]
-    ran = [step.label for step in run.steps.values() if step.manifest().run == run.id]
+    ran = run.computed()
     which = f" ({', '.join(ran)})" if 0 < len(ran) < min(len(run.steps), 5) else ""
     lines.append(("steps", f"{len(ran)} run{which}, {len(run.steps) - len(ran)} reused"))
     shown = [name for name in run.results() if not name.endswith(".parquet")]
     lines += [("" if at else "result", str(run.places.out / name)) for at, name in enumerate(shown)]
+    if run.is_withdrawn():
+        lines.append(
+            ("rollback", "an earlier result stays until the inputs change or it is lifted")
+        )
     title = f"{run.places.workflow} finished in {time.monotonic() - run.started:.1f} seconds"
     return "\n".join([title, *(f"  {label:<10} {text}" for label, text in lines)])
 

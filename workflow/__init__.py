@@ -25,6 +25,8 @@ WORKFLOWS = {
         "also_viewed", "pages viewed together, from web logs", "--source 'logs/access.log*'"
     ),
     "UserStats": Listing("user_stats", "items and mean value per user", "--source ratings.csv"),
+    "Nightly": Listing("nightly", "the workflows of a config file, for a date", "--config n.cfg"),
+    "Export": Listing("export", "the export, as a Luigi task", "--out OUT --url sqlite:///my.db"),
 }
 
 

@@ -18,6 +18,11 @@ from workflow.cli.arguments import Parser
 from workflow.cli.output import Answer, show
 
 COMMANDS: dict[str, str] = {
+    "plan": "show what a run would do, and why",
+    "status": "show what is published and how the last runs went",
+    "rollback": "publish an earlier version again",
+    "clean": "remove old versions and unused step outputs",
+    "export": "copy results into SQLite, PostgreSQL or MongoDB",
     "completion": "print a completion script for bash, zsh or fish",
 }
 
