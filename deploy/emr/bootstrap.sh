@@ -27,6 +27,7 @@ fi
 
 "$python" -m pip install --disable-pip-version-check --quiet --only-binary :all: \
     "beautifulsoup4>=4.13" \
+    "beautifulsoup4>=4.13" \
     "boto3>=1.36" \
     "numba>=0.62" \
     "numpy>=2.0" \

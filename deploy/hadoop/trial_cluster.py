@@ -139,15 +139,19 @@ def _configure(home: Path) -> dict[str, str]:
     (folder / "hosts").write_text(f"{HOST} localhost {socket.gethostname()}\n")
     options = [*JAVA_OPTIONS, f"-Djdk.net.hosts.file={folder / 'hosts'}"]
     (folder / "java-options").write_text("".join(f'"{option}"\n' for option in options))
+    facts = {
+        "home": home,
+        "user_home": Path.home(),
+        "cores": os.cpu_count(),
+        "python_folder": Path(sys.executable).parent,
+    }
     settings = {}
     with ExitStack() as taken:
         for file, templates in json.loads((HERE / "settings.json").read_text()).items():
             configuration = ElementTree.Element("configuration")
             for name, template in templates.items():
                 port = taken.enter_context(socket.create_server((HOST, 0))).getsockname()[1]
-                settings[name] = str(template).format(
-                    address=f"{HOST}:{port}", home=home, user_home=Path.home(), cores=os.cpu_count()
-                )
+                settings[name] = str(template).format(address=f"{HOST}:{port}", **facts)
                 entry = ElementTree.SubElement(configuration, "property")
                 ElementTree.SubElement(entry, "name").text = name
                 ElementTree.SubElement(entry, "value").text = settings[name]

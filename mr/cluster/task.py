@@ -27,6 +27,7 @@ PACKAGES = ("numba", "numpy", "pandas", "pyarrow", "xxhash")
 OLDEST_PYTHON = (3, 11)
 HEARTBEAT_SECONDS = 60
 
+_PYTHON = f"Python {sys.version_info[0]}.{sys.version_info[1]} ({sys.executable})"
 _ADVICE = (
     "deploy/emr/bootstrap.sh installs what a worker needs, and python_bin in mrjob.conf says which "
     "Python it uses."
@@ -41,29 +42,27 @@ def run_task(job_name: str, attempt: str, phase: str, lines: Iterable[bytes]) ->
     """The job's "mapper" or "reducer", from lines to lines."""
     try:
         job = _load(job_name, attempt)
-    except UnreadyError as error:
-        deque(lines, maxlen=0)  # Hadoop fails a task that leaves its input unread
-        message = f"The worker {socket.gethostname()} {error}"
-        part = {"$": "Part", "kind": UNREADY, "facts": {"message": message}}
-        yield f"null\t{json.dumps(part)}".encode()
+        read, write = job.pick_protocols(0, phase)
+        transform = job.map_pairs if phase == "mapper" else job.reduce_pairs
+        for key, value in transform(read(line.rstrip(b"\r\n")) for line in lines):
+            yield write(key, value)
         return
-    read, write = job.pick_protocols(0, phase)
-    transform = job.map_pairs if phase == "mapper" else job.reduce_pairs
-    for key, value in transform(read(line.rstrip(b"\r\n")) for line in lines):
-        yield write(key, value)
+    except UnreadyError as error:
+        reason = str(error)
+    except ImportError as error:  # some packages are imported only when the data call for them
+        reason = f"cannot run the job in its {_PYTHON}: {error}. {_ADVICE}"
+    deque(lines, maxlen=0)  # Hadoop fails a task that leaves its input unread
+    facts = {"message": f"The worker {socket.gethostname()} {reason}"}
+    yield f"null\t{json.dumps({'$': 'Part', 'kind': UNREADY, 'facts': facts})}".encode()
 
 
 def _load(job_name: str, attempt: str) -> BlockJob:
-    python = f"Python {sys.version_info[0]}.{sys.version_info[1]} ({sys.executable})"
     if sys.version_info < OLDEST_PYTHON:
-        raise UnreadyError(f"has {python}, and needs 3.11 or later. {_ADVICE}")
+        raise UnreadyError(f"has {_PYTHON}, and needs 3.11 or later. {_ADVICE}")
     needed = PACKAGES + ("boto3",) * attempt.startswith("s3://")
     if missing := [package for package in needed if not find_spec(package)]:
-        raise UnreadyError(f"lacks {', '.join(missing)} in its {python}. {_ADVICE}")
-    try:
-        job: BlockJob = pkgutil.resolve_name(job_name)(["--job", job_name, "--attempt", attempt])
-    except ImportError as error:
-        raise UnreadyError(f"cannot load the job in its {python}: {error}. {_ADVICE}") from None
+        raise UnreadyError(f"lacks {', '.join(missing)} in its {_PYTHON}. {_ADVICE}")
+    job: BlockJob = pkgutil.resolve_name(job_name)(["--job", job_name, "--attempt", attempt])
     try:
         job.load_spec()
     except OSError as error:

@@ -19,6 +19,10 @@ class EmrJob(EMRJobRunner):  # type: ignore[misc]
         use_our_stores(self)
         self._on_step = on_step
 
+    def get_hadoop_version(self) -> str:
+        """It only chooses how settings are spelt, and a cluster need not tell it."""
+        return super().get_hadoop_version() or "3"
+
     def _cluster_kwargs(self, persistent: bool = False) -> dict[str, Any]:
         request: dict[str, Any] = super()._cluster_kwargs(persistent)
         # EMR's own idle timeout replaces mrjob's script, which shuts down the primary node.

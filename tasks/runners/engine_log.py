@@ -8,7 +8,9 @@ from contextlib import contextmanager
 from tasks import console
 
 _LINK = re.compile(r"The url to track the job: (\S+)")
-_FAULT = re.compile(r"^\S*(?:Error|Exception)\b.*|^Exception in thread .*", re.MULTILINE)
+_FAULT = re.compile(
+    r"^(?:\S*(?:Error|Exception)\b|Exception in thread |Job \S+ failed with state ).*", re.MULTILINE
+)
 _NO_CAUSE = re.compile(r"Py4JJavaError|Job not successful|Streaming Command Failed")
 _REASONS_TO_WAIT = {
     "has not accepted any resources": "Waiting for a Spark worker with free cores and memory.",

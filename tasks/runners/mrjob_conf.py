@@ -6,7 +6,12 @@ from importlib import resources
 from typing import Any
 
 import yaml
-from mrjob.conf import _conf_object_at_path, combine_opts, find_mrjob_conf, load_opts_from_mrjob_confs
+from mrjob.conf import (
+    _conf_object_at_path,
+    combine_opts,
+    find_mrjob_conf,
+    load_opts_from_mrjob_confs,
+)
 from mrjob.options import _combiners
 
 from mr.errors import UsageError
@@ -21,7 +26,9 @@ def read_options(runner_class: Any) -> dict[str, Any]:
     paths = [str(resources.files("alsoliked_config") / "mrjob.conf"), *filter(None, [own])]
     try:
         if own and (strays := set(_conf_object_at_path(own) or ()) - {"runners", "include"}):
-            raise ValueError(f"{min(strays)} is not a section; a runner's options go under runners:")
+            raise ValueError(
+                f"{min(strays)} is not a section; a runner's options go under runners:"
+            )
         layers = load_opts_from_mrjob_confs(runner_class.alias, paths)
         for path, options in layers:
             _check_names(path, options, runner_class)

@@ -24,8 +24,10 @@ def pack_code(job_class: type, archive: Path) -> None:
             if not hasattr(module, "__path__"):
                 packed.write(str(module.__file__), f"{name}.py")
             for folder in map(Path, getattr(module, "__path__", [])):
-                for file in folder.rglob("*.py"):
-                    packed.write(file, name / file.relative_to(folder))
+                files = {file.relative_to(folder) for file in folder.rglob("*.py")}
+                # A package without __init__.py is found in a zip only if its folder is listed.
+                for path in sorted(files.union(*(file.parents for file in files))):
+                    packed.write(folder / path, name / path)
 
 
 def store_environment(paths: Iterable[StorePath]) -> dict[str, str]:

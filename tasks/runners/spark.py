@@ -26,7 +26,10 @@ if TYPE_CHECKING:
     from mr.job import BlockJob
 
 _APPLICATION = str(Path(mr.cluster.__file__).with_name("spark_application.py"))
-_ON_THIS_MACHINE = {  # nothing needs to listen to the network
+_ON_THIS_MACHINE = {
+    # The JVM only passes names around, so a quick start matters more than its peak speed.
+    "spark.driver.defaultJavaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
+    # Nothing needs to listen to the network.
     "spark.driver.bindAddress": "127.0.0.1",
     "spark.driver.host": "127.0.0.1",
     "spark.ui.enabled": "false",
