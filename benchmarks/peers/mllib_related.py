@@ -13,7 +13,8 @@ from pyspark.sql import SparkSession, Window
 from pyspark.sql import functions as f
 
 TOP = 25
-PARTITIONS_PER_CORE = 16  # left alone, a small file is one partition and uses one core
+# With few partitions, merging the sums takes time that is quadratic in a partition's pairs.
+PARTITIONS = 512
 
 
 def main(source: str, out: str) -> None:
@@ -25,8 +26,7 @@ def main(source: str, out: str) -> None:
     spark.sparkContext.setLogLevel("WARN")
     # The generated ids are small integers, so MLlib is spared the numbering that we do.
     plays = spark.read.csv(source, sep=" ", schema="user long, item long, plays double")
-    partitions = PARTITIONS_PER_CORE * spark.sparkContext.defaultParallelism
-    entries = plays.select("user", "item", f.log1p("plays")).repartition(partitions)
+    entries = plays.select("user", "item", f.log1p("plays")).repartition(PARTITIONS)
     matrix = JavaModelWrapper(callMLlibFunc("createCoordinateMatrix", entries, 0, 0))
     similarities = JavaModelWrapper(matrix.call("toRowMatrix")).call("columnSimilarities")
     upper = callMLlibFunc("getMatrixEntries", similarities)
