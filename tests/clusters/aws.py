@@ -4,6 +4,7 @@ import io
 import json
 import logging
 import os
+import re
 import secrets
 import threading
 
@@ -24,7 +25,8 @@ class MotoServer:
         logging.getLogger("werkzeug").setLevel(logging.ERROR)
         self._moto = DomainDispatcherApplication(create_backend_app)
         self.one_at_a_time = threading.RLock()
-        self.emr_calls = []
+        self.emr_calls = []  # (action, request)
+        self.s3_calls = []  # (access key, IAM action, bucket or bucket/key)
         self.server = make_server("127.0.0.1", 0, self._serve, threaded=True)
         self.address = f"127.0.0.1:{self.server.port}"
         self.environment = {
@@ -45,7 +47,23 @@ class MotoServer:
                 body = request["wsgi.input"].read(int(request["CONTENT_LENGTH"]))
                 request["wsgi.input"] = io.BytesIO(body)
                 self.emr_calls.append((action, json.loads(body)))
+                if action == "CancelSteps":  # which moto lacks; the harness sees to it
+                    respond("200 OK", [("Content-Type", "application/x-amz-json-1.1")])
+                    return [b"{}"]
+            elif signer := re.search(r"=(\w+)/.*/s3/", request.get("HTTP_AUTHORIZATION", "")):
+                self.s3_calls.append((signer[1], _s3_action(request), request["PATH_INFO"][1:]))
             return self._moto(request, respond)
+
+
+def _s3_action(request):
+    method, query = request["REQUEST_METHOD"], request["QUERY_STRING"]
+    if "/" in request["PATH_INFO"].strip("/"):
+        return {"PUT": "PutObject", "POST": "PutObject", "DELETE": "DeleteObject"}.get(
+            method, "GetObject"
+        )
+    if "list-type" in query:
+        return "ListBucket"
+    return "DeleteObject" if query.startswith("delete") else f"{method} ?{query}"
 
 
 @pytest.fixture(scope="session")
@@ -64,6 +82,8 @@ def aws(moto_server, monkeypatch):
         monkeypatch.delenv(name)
     for name, value in moto_server.environment.items():
         monkeypatch.setenv(name, value)
+    monkeypatch.setattr("boto3.DEFAULT_SESSION", None)
+    monkeypatch.setenv("MOTO_IAM_LOAD_MANAGED_POLICIES", "true")
     s3._client_of.cache_clear()
     yield moto_server
     s3._client_of.cache_clear()
@@ -74,6 +94,14 @@ def s3_folder(aws):
     bucket = f"bucket-{secrets.token_hex(4)}"
     s3.client().create_bucket(Bucket=bucket)
     return locate(f"s3://{bucket}/folder")
+
+
+@pytest.fixture
+def my_bucket(aws):
+    """The bucket that the docs name, empty."""
+    s3.client().create_bucket(Bucket="my-bucket")
+    locate("s3://my-bucket").delete()
+    return locate("s3://my-bucket")
 
 
 @pytest.fixture

@@ -28,10 +28,22 @@ class Hadoop:
         settings = ElementTree.parse(self.home / "etc/hadoop/hdfs-site.xml")
         return settings.findtext("property[name='dfs.namenode.http-address']/value")
 
+    def listening_addresses(self):
+        """Of the daemons, the application masters and the tasks."""
+        import psutil
+
+        processes = set(runpy.run_path(TRIAL_CLUSTER)["_processes"](self.home))
+        sockets = psutil.net_connections("tcp")
+        return {s.laddr.ip for s in sockets if s.status == "LISTEN" and s.pid in processes}
+
+
+def needs_trial_cluster():
+    needs(missing=runpy.run_path(TRIAL_CLUSTER)["missing_tools"]())
+
 
 @pytest.fixture(scope="session")
 def hadoop_cluster(tmp_path_factory):
-    needs(missing=runpy.run_path(TRIAL_CLUSTER)["missing_tools"]())
+    needs_trial_cluster()
     home = tmp_path_factory.mktemp("hadoop")
     try:
         exports = subprocess.check_output([sys.executable, TRIAL_CLUSTER, "start", home], text=True)

@@ -16,12 +16,14 @@ import pytest
 
 from tests.clusters.needs import needs
 
+KEPT_VARIABLES = ("PATH", "HOME", "JAVA_HOME", "XDG_CACHE_HOME")
 QUICK_JVM = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData"
 DEFAULTS = f"""
 spark.driver.extraJavaOptions {QUICK_JVM}
 spark.executor.extraJavaOptions {QUICK_JVM}
 spark.ui.enabled false
 spark.shuffle.io.maxRetries 0
+spark.locality.wait 0
 """
 
 
@@ -31,15 +33,12 @@ class SparkCluster:
         self.daemons = []
         port, self._web_port = _free_ports(2)
         self.master = f"spark://127.0.0.1:{port}"
-        self.environment = {"SPARK_LOCAL_IP": "127.0.0.1", "SPARK_CONF_DIR": str(folder)}
         self._daemon_environment = {
             **environment,
-            **self.environment,
             "SPARK_HOME": str(Path(find_spec("pyspark").origin).parent),
             "SPARK_LOCAL_DIRS": str(folder),
             "SPARK_DAEMON_JAVA_OPTS": f"{QUICK_JVM} -Dspark.master.rest.enabled=false",
         }
-        (folder / "spark-defaults.conf").write_text(DEFAULTS)
         self._start("master.Master", "--port", port, "--webui-port", self._web_port)
 
     def add_workers(self, count):
@@ -64,6 +63,14 @@ class SparkCluster:
         if daemon.poll() is None:
             os.killpg(daemon.pid, signal.SIGKILL)
         daemon.wait()
+
+    def worker_in_a_task_of(self, name):
+        """A worker that has begun a task of the running application with this in its name."""
+        for application in self.status()["activeapps"]:
+            for log in self.folder.glob(f"worker-*/{application['id']}/*/stderr"):
+                if name in application["name"] and "Running task" in log.read_text():
+                    return self.daemons[int(log.parents[2].name.removeprefix("worker-"))]
+        return None
 
     def status(self):
         url = f"http://127.0.0.1:{self._web_port}/json/"
@@ -102,12 +109,29 @@ def _free_ports(count):
     return ports
 
 
-@pytest.fixture(scope="module")
-def spark_cluster(tmp_path_factory, moto_server):
-    """Its workers can reach S3 on moto, but have no Hadoop configuration."""
+@pytest.fixture(scope="session")
+def spark_settings(tmp_path_factory):
+    """The variables that keep Spark on loopback and its JVMs quick to start."""
     needs(modules=["pyspark"], missing=[] if shutil.which("java") else ["java"])
-    kept = {name: os.environ[name] for name in ("PATH", "HOME", "JAVA_HOME") if name in os.environ}
-    cluster = SparkCluster(tmp_path_factory.mktemp("spark"), {**kept, **moto_server.environment})
+    folder = tmp_path_factory.mktemp("spark-conf")
+    (folder / "spark-defaults.conf").write_text(DEFAULTS)
+    return {"SPARK_LOCAL_IP": "127.0.0.1", "SPARK_CONF_DIR": str(folder)}
+
+
+@pytest.fixture
+def pyspark(spark_settings, monkeypatch):
+    """pyspark's own spark-submit, with no cluster."""
+    monkeypatch.delenv("SPARK_HOME", raising=False)
+    for name, value in spark_settings.items():
+        monkeypatch.setenv(name, value)
+
+
+@pytest.fixture(scope="session")
+def spark_cluster(tmp_path_factory, spark_settings, moto_server):
+    """Its workers can reach S3 on moto, but have no Hadoop configuration."""
+    kept = {name: os.environ[name] for name in KEPT_VARIABLES if name in os.environ}
+    environment = kept | spark_settings | moto_server.environment
+    cluster = SparkCluster(tmp_path_factory.mktemp("spark"), environment)
     try:
         yield cluster
     finally:
@@ -116,10 +140,7 @@ def spark_cluster(tmp_path_factory, moto_server):
 
 
 @pytest.fixture
-def spark(spark_cluster, monkeypatch):
+def spark(spark_cluster, pyspark):
     """The cluster, with two live workers."""
     spark_cluster.add_workers(2 - len(spark_cluster.workers))
-    monkeypatch.delenv("SPARK_HOME", raising=False)
-    for name, value in spark_cluster.environment.items():
-        monkeypatch.setenv(name, value)
     return spark_cluster

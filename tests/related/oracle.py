@@ -113,7 +113,9 @@ def related(by_item, measure="pearson", min_common=20, top=25, shrink=0, listabl
             common = by_item[item].keys() & by_item[other].keys()
             if other != item and len(common) >= min_common:
                 value = score(measure, by_item[item], by_item[other], common, everyone)
-                candidates.append((other, value * len(common) / (len(common) + shrink), len(common)))
+                candidates.append(
+                    (other, value * len(common) / (len(common) + shrink), len(common))
+                )
         rows += [(item, *candidate) for candidate in ranked(candidates, top)]
     return rows
 

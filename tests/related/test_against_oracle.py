@@ -114,4 +114,7 @@ def test_audioscrobbler_with_its_faulty_names_and_aliases(space):
     expected = oracle.related(oracle.vectors(rows, counts=True, log=True, aliases=known))
     assert_same_rows(space.parquet("related_artists.parquet"), expected)
     assert "2,135 rejected" in outcome.stdout
-    assert [row[1] for row in space.tsv("rejects/RelatedArtists/names.tsv")[1:]] == ["10068", "10176"]
+    assert [row[1] for row in space.tsv("rejects/RelatedArtists/names.tsv")[1:]] == [
+        "10068",
+        "10176",
+    ]

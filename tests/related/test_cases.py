@@ -130,7 +130,9 @@ def test_the_top_k_is_a_prefix_of_the_top_k_plus_one(space):
     for top in range(1, 5):
         longer = lists(space, rows, measure="jaccard", min_common=1, top=top)
         places = [sum(r[0] == row[0] for r in longer[:at]) for at, row in enumerate(longer)]
-        assert [row for row, place in zip(longer, places, strict=True) if place < top - 1] == shorter
+        assert [
+            row for row, place in zip(longer, places, strict=True) if place < top - 1
+        ] == shorter
         shorter = longer
 
 

@@ -1,0 +1,55 @@
+import pytest
+
+from mr.store import locate
+from tests.clusters.support import RELATED_STEPS, documented, own, wait_for
+
+pytestmark = pytest.mark.cluster
+
+
+def test_the_documented_run_on_one_machine(pyspark, terminal, lastfm):
+    outcome = terminal.run(documented("spark.md", "On one machine"))
+    assert outcome.ran == RELATED_STEPS
+    assert (terminal.folder / "out/related_artists.tsv").read_bytes() == lastfm
+
+
+def test_the_documented_run_on_a_cluster_survives_a_killed_worker(
+    spark, my_bucket, terminal, lastfm, worker_python
+):
+    commands = documented("spark.md", "On a cluster").replace("spark://master:7077", spark.master)
+    driver = terminal.start(commands.replace("/opt/alsoliked/bin/python", worker_python))
+    spark.kill(wait_for(lambda: spark.worker_in_a_task_of("PairSimilarities"), driver))
+    outcome = terminal.finish(driver)
+    assert (outcome.status, outcome.ran) == (0, RELATED_STEPS), outcome.stderr
+    assert spark.status()["aliveworkers"] == 1
+    assert (my_bucket / "recommendations/related_artists.tsv").read_bytes() == lastfm
+
+
+def test_a_users_job_is_shipped_and_retried_on_workers_that_know_no_hdfs(
+    spark, hdfs_folder, terminal, mrjob_conf
+):
+    jobconf = {"spark.cores.max": 3}
+    mrjob_conf("spark", spark_master=spark.master, jobconf=jobconf)
+    terminal.run(own("spark", hdfs_folder, acts="stumble"))
+    assert (hdfs_folder / "own.tsv").read_bytes() == b"total 15, tasks 3, shipped True"
+
+
+def test_a_tasks_own_error_reaches_the_user(pyspark, terminal):
+    outcome = terminal.attempt(own("spark", "out", acts="refuse"))
+    assert outcome.status == 2
+    assert outcome.error == f"{terminal.folder}/numbers.txt is not to my taste.\n"
+
+
+def test_a_worker_says_what_it_lacks(spark, terminal, mrjob_conf, bare_python):
+    mrjob_conf("spark", spark_master=spark.master, python_bin=bare_python)
+    error = terminal.attempt(own("spark", "out", tasks=1)).error
+    assert "lacks numba, numpy, pandas, pyarrow, xxhash" in error
+    assert bare_python in error
+
+
+def test_sparks_own_failure_is_one_line_and_a_log(pyspark, terminal, mrjob_conf):
+    mrjob_conf("spark", spark_master="nonsense")
+    error = terminal.attempt(own("spark", "out")).error
+    assert error.startswith("Spark failed: ")
+    assert "Master must either be yarn or start with spark" in error
+    assert error.count("\n") == 1
+    assert b"SparkSubmit" in locate(error.split()[-1]).read_bytes()
