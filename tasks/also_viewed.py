@@ -39,20 +39,20 @@ class VisitorViews(UserPostings):
 class PagePairs(PairSimilarities):
     """The common visitors of every two pages, and each page's most probable others."""
 
-    def objection(self, manifest: Manifest) -> RunError | None:
-        if not super().objection(manifest):
-            return None
-        least = self.settings["min_common"]
-        return HeldBackError(
-            f"No two pages have enough common visitors ({least}) and a lift over 1, so nothing "
-            f"was published. Try more logs{', or a lower --min-common' * (least > 1)}."
-        )
-
 
 class TopPages(TopRelated):
     """Each page's list, with conditional probability and lift."""
 
     job = "mr.also_viewed.top_pages:TopPagesJob"
+
+    def objection(self, manifest: Manifest) -> RunError | None:
+        if not super().objection(manifest):
+            return None
+        least = self.upstream["candidates"].settings["min_common"]
+        return HeldBackError(
+            f"No two pages have enough common visitors ({least}) and a lift over 1, so nothing "
+            f"was published. Try more logs{', or a lower --min-common' * (least > 1)}."
+        )
 
 
 def also_viewed(

@@ -109,3 +109,16 @@ class Choice(Option):
         if near := difflib.get_close_matches(text.lower(), self.choices, 1):
             raise UsageError(f"{self.flag} has no choice {text!r}. Did you mean {near[0]}?")
         raise ValueError
+
+
+class Choices(Choice):
+    """Some of the choices, with commas between them."""
+
+    def convert(self, text: str) -> Any:
+        names = re.findall(r"[^\s,\[\]\"']+", text)
+        if not names:
+            raise ValueError
+        return tuple(dict.fromkeys(Choice.convert(self, name) for name in names))
+
+    def serialize(self, value: Any) -> str:
+        return value if isinstance(value, str) else ",".join(value)

@@ -1,13 +1,30 @@
-"""Related items: parsing, then four MapReduces."""
+"""Related items: parsing, then four MapReduces. Each option beyond them adds a step or two."""
 
 from dataclasses import dataclass
+from typing import Any, NamedTuple
 
-from mr.errors import HeldBackError, RunError
+from mr.errors import HeldBackError, RunError, UsageError
 from mr.records import Manifest
-from mr.related.measures import MEASURES
+from mr.related.measures import MEASURES, Method
 from tasks.parse import ParseTable
 from tasks.run import Run
 from tasks.step import Step
+
+MAX_PAIRS = 10**13
+
+
+class RoleStep(Step):
+    """A step that one workflow may use several times."""
+
+    role = ""
+
+    @property
+    def label(self) -> str:
+        return f"{type(self).__name__} ({self.role})" if self.role else type(self).__name__
+
+    def playing(self, role: str) -> Step:
+        self.role = role
+        return self
 
 
 class ParseRatings(ParseTable):
@@ -26,24 +43,39 @@ class UserPostings(Step):
 
     job = "mr.related.user_postings:UserPostingsJob"
     keeps = ("postings", "users", "tally")
+    max_pairs: float = MAX_PAIRS
+
+    def objection(self, manifest: Manifest) -> RunError | None:
+        if (pairs := manifest.counters()["pairs"]) <= self.max_pairs:
+            return None
+        return UsageError(
+            f"The users' items make {pairs:,} pairs, and --max-pairs allows {self.max_pairs:,.0f}. "
+            "Cap the heaviest users with --max-user-items, or raise --max-pairs."
+        )
 
 
-class PairSimilarities(Step):
+class CapUsers(UserPostings):
+    """The postings, with a repeatable draw of each heavy user's items."""
+
+    job = "mr.related.thinning:CapUsersJob"
+
+
+class PairSimilarities(RoleStep):
     """Every pair scored, and each item's best candidates from each tile."""
 
     job = "mr.related.pair_similarities:PairSimilaritiesJob"
 
-    def objection(self, manifest: Manifest) -> RunError | None:
-        if manifest.counters()["candidates"] or self.context.accept:
-            return None
-        measure, least = self.settings["measure"], self.settings["min_common"]
-        advice = "Try a lower --min-common, or another --measure."
-        if least == MEASURES[measure].defined_from:
-            advice = f"{measure} allows no lower --min-common; try more data or another --measure."
-        return HeldBackError(
-            f"No pair of items has enough common users ({least}) and a positive score, so "
-            f"nothing was published. {advice}"
-        )
+
+class CommonUsers(RoleStep):
+    """How many users each pair of the most popular items has in common."""
+
+    job = "mr.related.ease:CommonUsersJob"
+
+
+class EaseWeights(RoleStep):
+    """The best candidates of the most popular items, by EASE."""
+
+    job = "mr.related.ease:EaseWeightsJob"
 
 
 class TopRelated(Step):
@@ -52,40 +84,59 @@ class TopRelated(Step):
     job = "mr.related.top_related:TopRelatedJob"
     keeps = ("items.parquet",)
 
+    def objection(self, manifest: Manifest) -> RunError | None:
+        if manifest.counters()["covered"] or self.context.accept:
+            return None
+        method = Method(**manifest.part("catalogue").facts["methods"]["candidates"])
+        advice = "Try a lower --min-common, or another --measure."
+        if method.min_common == MEASURES[method.measure].defined_from:
+            advice = "It allows no lower --min-common; try more data or another --measure."
+        return HeldBackError(
+            f"No pair of items has enough common users ({method.min_common}) and a positive "
+            f"{method.measure} score, so nothing was published. {advice}"
+        )
+
+
+class RecommendedItems(Step):
+    """Each user's top unseen items."""
+
+    job = "mr.related.recommended_items:RecommendedItemsJob"
+
+
+class Ratings(NamedTuple):
+    items: Step
+    postings: Step
+
 
 @dataclass(frozen=True)
-class ListSettings:
-    repeats: str
-    scale: str
-    measure: str
-    min_common: int | None
-    shrink: float
+class ListMaker:
+    """Makes the steps that find candidates. `role` tells several sets of them apart."""
+
+    run: Run
+    ratings: Ratings
     top: int
+    ease_items: int
+    role: str = ""
 
+    def inputs(self) -> dict[str, Any]:
+        lists = {option: self.run.sources[option] for option in ("block", "allow")}
+        return {**self.ratings._asdict(), **lists, "top": self.top}
 
-def related_lists(run: Run, rows: Step, settings: ListSettings, result: str) -> TopRelated:
-    measure = MEASURES[settings.measure]
-    items = ItemCounts.of(run, rows=rows, aliases=run.sources["aliases"])
-    postings = UserPostings.of(
-        run, rows=rows, items=items, repeats=settings.repeats, scale=settings.scale
-    )
-    candidates = PairSimilarities.of(
-        run,
-        items=items,
-        postings=postings,
-        block=run.sources["block"],
-        allow=run.sources["allow"],
-        measure=settings.measure,
-        min_common=max(settings.min_common or measure.min_common, measure.defined_from),
-        shrink=settings.shrink,
-        top=settings.top,
-    )
-    return TopRelated.of(
-        run,
-        items=items,
-        postings=postings,
-        candidates=candidates,
-        names=run.sources["names"],
-        top=settings.top,
-        result=result,
-    )
+    def tiers(self, method: Method | Step, **more: Any) -> dict[str, Step]:
+        """For a method, or for the one that a step will choose."""
+        run, inputs = self.run, self.inputs()
+        if isinstance(method, Step):
+            choice = for_ease = for_pairs = {"choice": method}
+            role = common_role = self.role and f"{self.role} auto"
+        else:
+            choice, for_ease, for_pairs = {}, vars(method), vars(method.for_pairs())
+            role, common_role = self.role and f"{self.role} {method}", self.role
+            if method.measure != "ease":
+                pairs = PairSimilarities.of(run, **inputs, **for_pairs, **more)
+                return {"candidates": pairs.playing(role)}
+        common = CommonUsers.of(run, **self.ratings._asdict(), **choice, most=self.ease_items)
+        inputs["common"] = common.playing(common_role)  # first, as it may refuse for lack of memory
+        return {
+            "weights": EaseWeights.of(run, **inputs, **for_ease).playing(role),
+            "candidates": PairSimilarities.of(run, **inputs, **for_pairs).playing(role),
+        }

@@ -24,6 +24,12 @@ WORKFLOWS = {
     "AlsoViewed": Listing(
         "also_viewed", "pages viewed together, from web logs", "--source 'logs/access.log*'"
     ),
+    "RecommendItems": Listing(
+        "related", "each user's top unseen items", "--source purchases.csv --measure auto"
+    ),
+    "EvaluateRelated": Listing(
+        "related", "how well each measure predicts held-out rows", "--source ratings.csv"
+    ),
     "UserStats": Listing("user_stats", "items and mean value per user", "--source ratings.csv"),
     "Nightly": Listing("nightly", "the workflows of a config file, for a date", "--config n.cfg"),
     "Export": Listing("export", "the export, as a Luigi task", "--out OUT --url sqlite:///my.db"),

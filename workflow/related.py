@@ -1,71 +1,48 @@
-"""Lists of related items, from play counts or from ratings."""
+"""Lists of related items, from play counts or from ratings, and what is made of them."""
 
 from collections import Counter
-from typing import ClassVar
+from typing import Any
 
+from mr.evaluation.table import summary_lines
 from mr.related.measures import MEASURES
 from mr.store import StorePath
-from mr.tables.schemas import PLAYS, RATINGS
-from tasks.parameters import Amount, Choice, Count, Option
-from tasks.related import ListSettings, ParseRatings, related_lists
+from tasks.judging import EvaluateLists, describe_choice, judging_inputs
+from tasks.parameters import Choice, Choices, Option
+from tasks.related import RecommendedItems, TopRelated
 from tasks.run import Run
 from tasks.step import Step
-from workflow.base import TableWorkflow
-
-_SCALE_HELP = "log turns p plays into floor(ln p) + 1"
+from workflow.list_options import AUTO, SCALE_HELP, ListsWorkflow
 
 
-class RelatedItems(TableWorkflow):
-    """From rows of user, item, rating and optionally time."""
+class RelatedItems(ListsWorkflow):
+    """From rows of user, item and optionally rating and time."""
 
     names = Option("", "a file of ids and their names")
-    aliases = Option("", "a file of wrong ids and the right ones")
-    block = Option("", "a file of ids that no list may hold")
-    allow = Option("", "a file of the only ids that lists may hold")
-    top = Count(25, "the length of a list")
-    measure = Choice(MEASURES, "pearson", "how pairs are scored")
-    min_common = Count(None, "the users that a pair must have in common; 20 for pearson")
-    shrink = Amount(0.0, "s in the factor n / (n + s) for n common users")
-    scale = Choice(["none", "log"], "none", _SCALE_HELP)
+    measure = Choice([*MEASURES, AUTO], "pearson", "how pairs are scored")
 
-    file_options = ("source", "names", "aliases", "block", "allow")
-    data_sets: ClassVar = {"lastfm-2k": {"source": "user_artists.dat", "names": "artists.dat"}}
+    file_options = (*ListsWorkflow.file_options, "names")
     result = "related_items"
 
-    def values_are_counts(self) -> bool:
-        """Counts are summed and cannot be negative. Of repeated ratings, the latest wins."""
-        return bool(self.scale == "log")
-
     def pipeline(self, run: Run) -> list[Step]:
-        counts = self.values_are_counts()
-        rows = ParseRatings.of(
-            run,
-            source=run.sources["source"],
-            schema=PLAYS if counts else RATINGS,
-            read_options=self.read_options(),
-        )
-        settings = ListSettings(
-            repeats="sum" if counts else "latest",
-            scale=self.scale,
-            measure=self.measure,
-            min_common=self.min_common,
-            shrink=self.shrink,
-            top=self.top,
-        )
-        return [related_lists(run, rows, settings, self.result)]
+        maker = self.list_maker(run, self.ratings(run))
+        tiers = self.tiers(maker, self.measure)
+        return [TopRelated.of(run, **maker.ratings._asdict(), **tiers, **self.presentation(run))]
+
+    def presentation(self, run: Run) -> dict[str, Any]:
+        return {"names": run.sources["names"], "top": self.top, "result": self.result}
 
     def figures(self, counters: Counter[str]) -> dict[str, str]:
-        items, covered = counters["items"], counters["covered"]
         return {
             "users": f"{counters['users']:,}",
-            "items": f"{items:,}, of which {covered:,} have a list ({covered / max(items, 1):.1%})",
+            "items": _with_lists(counters["items"], counters["covered"]),
+            **describe_choice(self.context),
         }
 
 
 class RelatedArtists(RelatedItems):
     """From rows of user, artist and play count."""
 
-    scale = Choice(["none", "log"], "log", _SCALE_HELP)
+    scale = Choice(["none", "log"], "log", SCALE_HELP)
     result = "related_artists"
 
     def values_are_counts(self) -> bool:
@@ -75,3 +52,43 @@ class RelatedArtists(RelatedItems):
         from workflow.samples import write_listening_sample
 
         return write_listening_sample(folder)
+
+
+class RecommendItems(RelatedItems):
+    """Each user's top unseen items, from the lists of the items that they have."""
+
+    result = "recommended_items"
+
+    def pipeline(self, run: Run) -> list[Step]:
+        items, seen = ratings = self.ratings(run)
+        tiers = self.tiers(self.list_maker(run, ratings), self.measure)
+        return [RecommendedItems.of(run, items=items, seen=seen, **tiers, **self.presentation(run))]
+
+    def figures(self, counters: Counter[str]) -> dict[str, str]:
+        return super().figures(counters) | {
+            "users": _with_lists(counters["users"], counters["covered"]),
+            "items": f"{counters['items']:,}",
+        }
+
+
+class EvaluateRelated(ListsWorkflow):
+    """How well each measure's lists predict a held-out fifth of the rows."""
+
+    measures = Choices([*MEASURES, AUTO], tuple(MEASURES), "the measures to judge")
+
+    def pipeline(self, run: Run) -> list[Step]:
+        training = self.hold_out().training(self.list_maker(run, self.ratings(run)), "test")
+        entrants = {measure: self.tiers(training, measure) for measure in self.measures}
+        inputs = judging_inputs(training, entrants)
+        return [EvaluateLists.of(run, **inputs, result="related_evaluation")]
+
+    def figures(self, counters: Counter[str]) -> dict[str, str]:
+        return {
+            "users": f"{counters['judged_users']:,} with rows on both sides of the split",
+            **describe_choice(self.context),
+            **summary_lines(self.context.last_steps[0].manifest()),
+        }
+
+
+def _with_lists(count: int, covered: int) -> str:
+    return f"{count:,}, of which {covered:,} have a list ({covered / max(count, 1):.1%})"

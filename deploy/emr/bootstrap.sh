@@ -30,6 +30,7 @@ fi
     "beautifulsoup4>=4.13" \
     "boto3>=1.36" \
     "numba>=0.62" \
+    "scipy>=1.13" \
     "numpy>=2.0" \
     "pandas>=2.2" \
     "pyarrow>=21" \

@@ -11,6 +11,9 @@ from mr.tables.results import Batch
 
 
 class TopPagesJob(TopRelatedJob):
+    def origin_column(self, tiers: Array) -> dict[str, Texts]:
+        return {}
+
     def batch_maker(self, ids: Texts, names: Texts) -> Callable[[Array, Array], Batch]:
         visitors, everyone = self.users_by_rank(), self.postings.counters()["users"]
 

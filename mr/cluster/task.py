@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from mr.job import BlockJob
 
 UNREADY = "unready"
-PACKAGES = ("numba", "numpy", "pandas", "pyarrow", "xxhash")
+PACKAGES = ("numba", "numpy", "pandas", "pyarrow", "scipy", "xxhash")
 OLDEST_PYTHON = (3, 11)
 HEARTBEAT_SECONDS = 60
 

@@ -7,13 +7,11 @@ import numpy as np
 
 from mr.columns import texts_of, to_arrow
 from mr.evaluation.chart import bar_chart
-from mr.evaluation.table import COLUMNS, Row
+from mr.evaluation.table import BASELINE, COLUMNS, Row
 from mr.job import BlockJob
 from mr.records import Part
 from mr.tables.results import write_result
 from mr.tables.tsv import decimal_cells
-
-BASELINE = "popular"  # the measure that gives everyone the most popular items
 
 
 def write_evaluation(job: BlockJob, name: str, rows: Sequence[Row], title: str) -> Part:

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 Row = tuple[str, str, float]
 COLUMNS = ("measure", "metric", "value")
+BASELINE = "popular"  # the measure that gives everyone the most popular items
 
 
 def as_table(rows: Sequence[Row]) -> pd.DataFrame:

@@ -7,67 +7,63 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-import pyarrow.compute as pc
 
-from mr.columns import Array, to_numpy
+from mr.columns import Array
 from mr.errors import UsageError
 from mr.kernels.top_lists import ENTRY, drain, empty_lists
-from mr.records import Manifest, Part, Source
+from mr.records import Part
 from mr.related.accumulate import Packing, Ranking, relate_floats, relate_levels
+from mr.related.bm25 import bm25_weighted
+from mr.related.candidates import CandidatesJob
 from mr.related.grid import Grid, find_grid
-from mr.related.measures import COSINE, MEASURES
-from mr.related.repeats import Postings
+from mr.related.measures import COSINE, MEASURES, Measure, Method
+from mr.related.postings import read_postings, read_tally, stored_postings
 from mr.related.scores import Scoring, scoring_for
 from mr.related.tile_loader import Share, TileLoader
 from mr.related.tiles import MOST_ENTRIES, Block, Tile, cut_block, plan_blocks
-from mr.tables.job import TableJob
-from mr.tables.schemas import ID_LIST
 
 _BATCHES_PER_THREAD = 200
 
 
-class PairSimilaritiesJob(TableJob):
+class PairSimilaritiesJob(CandidatesJob):
     """map     partitions of postings, cut by item block -> (tile, a partition's share of it)
     reduce  one tile -> "candidates" of each of its blocks: item numbers and list entries
     """
 
-    items: Manifest
-    postings: Manifest
-    block: Source
-    allow: Source
-    measure: str
-    min_common: int
-    shrink: float
-    top: int
     above_chance: bool = False
+    on_trial: bool = False  # a measure that the data does not suit then just finds nothing
 
     @cached_property
-    def _tally(self) -> dict[str, Array]:
-        file = self.read(self.postings.part("tally").pieces["tally"])
-        return {name: file.array(name) for name in ("users", "meetings")}
+    def method(self) -> Method:
+        return super().method.for_pairs()
+
+    @property
+    def _measure(self) -> Measure:
+        return MEASURES[self.method.measure]
 
     @cached_property
     def _values(self) -> set[float] | None:
         """The distinct values, if each partition has few."""
         levels = [part.facts["levels"] for part in self.postings.of_kind("postings")]
-        return None if None in levels else set().union(*levels)
+        return None if None in levels or self._measure.weighted else set().union(*levels)
 
     @cached_property
     def _grid(self) -> Grid | None:
-        values = self._values if MEASURES[self.measure].uses_values else {1.0}
+        values = self._values if self._measure.uses_values else {1.0}
         return find_grid(values) if values else None
 
     @cached_property
     def _capacities(self) -> Array:
         """The longest that each list can get: a listed pair takes `min_common` meetings."""
-        enough = self._tally["users"] >= self.min_common
+        least, meetings = self.method.min_common, read_tally(self, self.postings, "meetings")
+        enough = self.users >= least
         longest = min(self.top, int(np.count_nonzero(enough)) - 1)
-        return np.clip(self._tally["meetings"] // self.min_common, 0, max(longest, 0)) * enough  # type: ignore[no-any-return]
+        return np.clip(meetings // least, 0, max(longest, 0)) * enough  # type: ignore[no-any-return]
 
     @cached_property
     def _blocks(self) -> list[Block]:
         """They end at the last item that has enough users for a pair."""
-        users = np.trim_zeros(self._tally["users"] * (self._capacities > 0), "b")
+        users = np.trim_zeros(self.users * (self._capacities > 0), "b")
         if not len(users):
             return []
         entry_bytes = 15 if self._grid else 29
@@ -76,10 +72,13 @@ class PairSimilaritiesJob(TableJob):
         return plan_blocks(users, item_bytes, self.resources.memory, self.resources.tasks)
 
     def splits(self) -> list[list[int]]:
-        if MEASURES[self.measure].needs_variance and self._values and len(self._values) == 1:
+        if self._measure.needs_variance and self._values and len(self._values) == 1:
+            if self.on_trial:
+                return []
             raise UsageError(
                 f"Every value is {min(self._values):g}, so no item varies and Pearson's "
-                "correlation is undefined. Use a measure of presence, such as --measure cosine."
+                "correlation is undefined. Use a measure of presence, "
+                "such as --measure ochiai, or --measure auto."
             )
         return (
             self.shared_out(range(len(self.postings.of_kind("postings")))) if self._blocks else []
@@ -87,13 +86,19 @@ class PairSimilaritiesJob(TableJob):
 
     def map_split(self, split: list[int]) -> Iterator[tuple[Any, Any]]:
         parts, blocks = self.postings.of_kind("postings"), self._blocks
-        entries = self.postings.counters()["entries"]
+        counters, weighted = self.postings.counters(), self._measure.weighted
+        fits = counters["entries"] < min(self.resources.memory / 29, MOST_ENTRIES)
+        totals = read_tally(self, self.postings, "totals") if weighted else None
 
         def cut(number: int) -> list[Any]:
             whole = parts[number].pieces["postings"]
-            if len(blocks) == 1 and entries < min(self.resources.memory / 29, MOST_ENTRIES):
+            if totals is not None:
+                postings = read_postings(self, parts[number])
+                postings = bm25_weighted(postings, totals, counters["items"])
+            elif len(blocks) == 1 and fits:
                 return [whole]
-            postings = Postings(*map(self.read(whole).array, Postings._fields))
+            else:
+                postings = stored_postings(self.read(whole))
             return [self.write("block", cut_block(postings, block)._asdict()) for block in blocks]
 
         for number, pieces in zip(split, self.in_threads(cut, split), strict=True):
@@ -103,41 +108,27 @@ class PairSimilaritiesJob(TableJob):
 
     def reduce_key(self, key: list[int], values: list[Any]) -> Iterator[Part]:
         rows, columns = (self._blocks[at] for at in key)
-        parts, measure = self.postings.of_kind("postings"), MEASURES[self.measure]
+        parts, measure, method = self.postings.of_kind("postings"), self._measure, self.method
         shares = [
-            Share(row, column, parts[at].facts["levels"]) for at, row, column in sorted(values)
+            Share(row, column, None if measure.weighted else parts[at].facts["levels"])
+            for at, row, column in sorted(values)
         ]
-        users, all_users = self._tally["users"], self.postings.counters()["users"]
+        users, all_users = self.users, self.postings.counters()["users"]
         loader = TileLoader(self, self._grid, with_squares=measure.code == COSINE)
         tile, squares = loader.load(rows, columns, shares, users)
-        scoring = scoring_for(measure, self.min_common, self.shrink, all_users, users, squares)
+        scoring = scoring_for(measure, method.min_common, method.shrink, all_users, users, squares)
         scoring = scoring._replace(above_chance=self.above_chance)
-        listable, accounts = self._listable
+        listable, accounts = self.listable
         if key == [0, 0]:
             yield from accounts
 
         for thread, (items, entries) in enumerate(self._relate(tile, scoring, listable)):
             for block in sorted(set(key)):
                 place = slice(*np.searchsorted(items, self._blocks[block]))
-                piece = self.write("candidates", {"items": items[place], "entries": entries[place]})
-                counters = {"candidates": len(items[place])}
-                yield Part("candidates", [block, *key, thread], {"candidates": piece}, counters)
-
-    @cached_property
-    def _listable(self) -> tuple[Array, list[Part]]:
-        items = self.read(self.items.part("items").pieces["items"])
-        listable, accounts = np.ones(items.length("rank"), bool), []
-        for source, wanted in ((self.allow, True), (self.block, False)):
-            if source.files:
-                (ids,), parts = self.read_lookup(source, ID_LIST)
-                named = to_numpy(pc.is_in(items.texts("ids"), value_set=ids))
-                listable &= named[items.array("rank")] == wanted
-                accounts += parts
-        return listable, accounts
+                yield self.store_candidates([block, *key, thread], items[place], entries[place])
 
     def _relate(self, tile: Tile, scoring: Scoring, listable: Array) -> list[tuple[Array, Array]]:
         """Threads take batches of rows in turn, and each keeps lists of its own."""
-        ranks = self.read(self.items.part("items").pieces["items"]).array("rank")
         row_count, threads = len(tile.visit_offsets) - 1, self.resources.threads
         capacities = np.zeros_like(self._capacities)
         for first, count in ((tile.first_row, row_count), (tile.first_column, tile.column_count)):
@@ -155,7 +146,7 @@ class PairSimilaritiesJob(TableJob):
                 of_thread[thread] = (
                     _aligned_zeros(tile.column_count, 2, np.int64),
                     _aligned_zeros(tile.column_count, 8, np.float64),
-                    Ranking(scoring, ranks, listable, empty_lists(capacities)),
+                    Ranking(scoring, self.ranks, listable, empty_lists(capacities)),
                 )
             packed, wide, ranking = of_thread[thread]
             if packing:

@@ -8,18 +8,11 @@ import numpy as np
 from mr.columns import Array
 from mr.kernels.grouping import group_rows
 from mr.kernels.jit import inlined, kernel, subroutine
+from mr.related.postings import Postings
 
 # floor(ln p) + 1 is how many of these p reaches. A table gives the same answer on every machine.
 _POWERS_OF_E = np.array([0.0] + [math.exp(power) for power in range(1, 100)])
 _LOG_LEVELS = np.searchsorted(_POWERS_OF_E, np.arange(1024), side="right").astype(np.float64)
-
-
-class Postings(NamedTuple):
-    """User u has items[offsets[u] : offsets[u + 1]], in rising order, and their values."""
-
-    offsets: Array
-    items: Array
-    values: Array
 
 
 class Rows(NamedTuple):
@@ -29,18 +22,30 @@ class Rows(NamedTuple):
     times: Array  # empty if there are none
 
 
-def merge_repeats(rows: Rows, users: int, items: int, *, summed: bool, log: bool) -> Postings:
-    """Repeated rows are summed, or else the latest wins, with the mean among equally late ones."""
+def merge_repeats(
+    rows: Rows, users: int, items: int, *, summed: bool, log: bool, keep_times: bool = False
+) -> tuple[Postings, Array]:
+    """Repeated rows are summed, or else the latest wins, with the mean among equally late ones.
+
+    With `keep_times`, each entry's latest time comes too.
+    """
     by_item, _ = group_rows(rows.items, items)
     order, offsets = group_rows(rows.users, users, by_item)
     merged = Postings(np.zeros(users + 1, np.uint32), by_item, np.empty(len(order)))
-    count = _merge(rows, order, offsets, summed, log, merged)
-    return Postings(merged.offsets, merged.items[:count], merged.values[:count])
+    latest = np.empty(len(order) * keep_times)
+    count = _merge(rows, order, offsets, summed, log, merged, latest)
+    return Postings(merged.offsets, merged.items[:count], merged.values[:count]), latest[:count]
 
 
 @kernel
 def _merge(
-    rows: Rows, order: Array, offsets: Array, summed: bool, log: bool, merged: Postings
+    rows: Rows,
+    order: Array,
+    offsets: Array,
+    summed: bool,
+    log: bool,
+    merged: Postings,
+    latest: Array,
 ) -> int:
     count = 0
     for user in range(len(offsets) - 1):
@@ -55,6 +60,8 @@ def _merge(
             if value > 0 or not log:
                 merged.items[count] = item
                 merged.values[count] = _log_level(value) if log else value
+                if len(latest):
+                    latest[count] = _latest(rows, order[start:stop])
                 count += 1
             start = stop
         merged.offsets[user + 1] = count
@@ -71,12 +78,18 @@ def _log_level(plays: float) -> float:
 
 
 @subroutine
+def _latest(rows: Rows, repeats: Array) -> float:
+    latest = -np.inf
+    for row in repeats:
+        latest = max(latest, rows.times[row])
+    return latest
+
+
+@subroutine
 def _combine(rows: Rows, repeats: Array, summed: bool) -> float:
     """Added as integers of 15 significant digits: the same in any order, and 0.1 + 0.2 is 0.3."""
-    timed, latest = len(rows.times) > 0 and not summed, -np.inf
-    if timed:
-        for row in repeats:
-            latest = max(latest, rows.times[row])
+    timed = len(rows.times) > 0 and not summed
+    latest = _latest(rows, repeats) if timed else 0.0
     least, most = np.inf, -np.inf
     for row in repeats:
         if not timed or rows.times[row] == latest:
@@ -95,12 +108,3 @@ def _combine(rows: Rows, repeats: Array, summed: bool) -> float:
             digits = int(np.rint(rows.values[row] * scale))
             high, low, count = high + (digits >> 26), low + (digits & (1 << 26) - 1), count + 1
     return (high * 2.0**26 + low) / (scale if summed else count * scale)
-
-
-@kernel
-def tally_items(offsets: Array, items: Array, users: Array, meetings: Array) -> None:
-    """Add each item's users, and how many other items those users have in all."""
-    for user in range(len(offsets) - 1):
-        for at in range(offsets[user], offsets[user + 1]):
-            users[items[at]] += 1
-            meetings[items[at]] += np.int64(offsets[user + 1]) - np.int64(offsets[user]) - 1

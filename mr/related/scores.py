@@ -7,7 +7,7 @@ import numpy as np
 
 from mr.columns import Array
 from mr.kernels.jit import inlined, subroutine
-from mr.related.measures import CORRELATION, COSINE, JACCARD, LIFT, LLR, PEARSON, Measure
+from mr.related.measures import CORRELATION, COSINE, JACCARD, LIFT, LLR, OCHIAI, PEARSON, Measure
 
 LARGEST_R = 0.9999
 Z_95 = 1.96
@@ -69,7 +69,9 @@ def pair_scores(
         score = dot * (scoring.inverse_norms[row] * scoring.inverse_norms[column])
     else:
         a, b, everyone = scoring.users[row], scoring.users[column], scoring.all_users
-        if scoring.measure == JACCARD:
+        if scoring.measure == OCHIAI:
+            score = n / math.sqrt(a * b)
+        elif scoring.measure == JACCARD:
             score = n / (a + b - n)
         elif scoring.measure == LIFT:
             score = n * everyone / (a * b)

@@ -10,7 +10,7 @@ from mr.job import BlockJob
 from mr.kernels.grouping import count_codes, gather
 from mr.records import Piece
 from mr.related.grid import Grid
-from mr.related.repeats import Postings
+from mr.related.postings import Postings
 from mr.related.tiles import Block, Tile, add_squares, add_visits, visit_dtype
 
 

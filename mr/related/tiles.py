@@ -8,7 +8,7 @@ import numpy as np
 
 from mr.columns import Array
 from mr.kernels.jit import kernel
-from mr.related.repeats import Postings
+from mr.related.postings import Postings
 
 Block = tuple[int, int]  # a range of item numbers
 

@@ -3,15 +3,17 @@
 import functools
 import itertools
 from collections.abc import Callable, Iterator
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from mr.columns import Array, Texts, offsets_of, take, text_scalar, to_arrow
-from mr.kernels.grouping import count_codes, gather, group_rows
-from mr.kernels.top_lists import ENTRY, best_of
+from mr.columns import Array, Texts, offsets_of, take, text_scalar, texts_of, to_arrow
+from mr.kernels.grouping import count_codes
 from mr.records import Manifest, Part, Piece, Source
+from mr.related.lists import TIERS, Lists, best_candidates, blocks_of, stacked
+from mr.related.postings import read_items, read_tally
 from mr.tables.cells import replace_where
 from mr.tables.job import TableJob
 from mr.tables.names import names_of
@@ -19,56 +21,75 @@ from mr.tables.results import BATCH_ROWS, Batch, write_result
 from mr.tables.tsv import as_cells, decimal_cells, integer_cells
 
 
-class TopRelatedJob(TableJob):
-    """map     one item block's candidates -> ("lists", its items' lists in the order of ids)
-    reduce  all blocks' lists -> the "result", and a "catalogue" of all items for look-ups
-    """
+class ListsJob(TableJob):
+    """The base of jobs that publish something made from the lists."""
 
     items: Manifest
-    postings: Manifest
+    weights: Manifest | None = None
     candidates: Manifest
+    fill: Manifest | None = None
     names: Source
     top: int
     result: str
 
-    def splits(self) -> list[list[Piece]]:
-        blocks = itertools.groupby(self.candidates.of_kind("candidates"), lambda part: part.key[0])
-        return [[part.pieces["candidates"] for part in parts] for _, parts in blocks] or [[]]
+    @property
+    def tiers(self) -> dict[str, Manifest]:
+        return {tier: getattr(self, tier) for tier in TIERS if getattr(self, tier)}
 
-    def map_split(self, split: list[Piece]) -> Iterator[tuple[str, Piece]]:
-        ranks = self.read(self.items.part("items").pieces["items"]).array("rank")
-        owners, entries = np.empty(0, np.uint32), np.empty(0, ENTRY)
-        for first in range(0, len(split), 4):  # a few at a time, to bound the memory
-            files = [self.read(piece) for piece in split[first : first + 4]]
-            owners = np.concatenate([owners, *(gather(ranks, f.array("items")) for f in files)])
-            entries = np.concatenate([entries, *(file.array("entries") for file in files)])
-            owners, entries = best_of(owners, entries, len(ranks), self.top)
-        yield "lists", self.write("lists", {"owners": owners, "entries": entries})
 
-    def reduce_key(self, key: str, values: list[Piece]) -> Iterator[Part]:
-        items = self.read(self.items.part("items").pieces["items"])
-        ids = items.texts("ids")
+class TopRelatedJob(ListsJob):
+    """map     one item block's candidates -> ("lists", its items' lists in the order of ids)
+    reduce  all blocks' lists -> the "result", and a "catalogue" of all items for look-ups
+    """
+
+    postings: Manifest
+
+    def splits(self) -> list[tuple[int, list[Piece]]]:
+        return blocks_of(self.tiers) or [(0, [])]
+
+    def map_split(self, split: tuple[int, list[Piece]]) -> Iterator[tuple[str, tuple[int, Piece]]]:
+        lists = best_candidates(self, *split, read_items(self, self.items).array("rank"), self.top)
+        yield "lists", (split[0], self.write("lists", lists._asdict()))
+
+    def reduce_key(self, key: str, values: list[tuple[int, Piece]]) -> Iterator[Part]:
+        ids = read_items(self, self.items).texts("ids")
         names, accounts = names_of(self, ids, self.names)
         yield from accounts
 
-        files = [self.read(piece) for piece in values]
+        files = [self.read(piece) for _, piece in sorted(values, key=lambda value: value[0])]
         ends = [offsets_of(count_codes(file.array("owners"), len(ids))) for file in files]
         all_ends: Array = np.sum(ends, axis=0)
         cuts = np.searchsorted(all_ends, np.arange(BATCH_ROWS, all_ends[-1], BATCH_ROWS))
         spans = list(itertools.pairwise([0, *np.unique(cuts).tolist(), len(ids)]))
-        batch = self.batch_maker(ids, names)
+        batch, list_sizes = self.batch_maker(ids, names), np.zeros(len(ids), np.int64)
 
         def batches() -> Iterator[Batch]:
             for first, last in spans:
-                places = [(f, end[first], end[last]) for f, end in zip(files, ends, strict=True)]
-                owners = np.concatenate([f.array("owners", *place) for f, *place in places])
-                entries = np.concatenate([f.array("entries", *place) for f, *place in places])
-                order, _ = group_rows(owners - np.uint32(first), last - first)
-                yield batch(gather(owners, order), gather(entries, order))
+                blocks = [
+                    Lists(*(file.array(name, end[first], end[last]) for name in Lists._fields))
+                    for file, end in zip(files, ends, strict=True)
+                ]
+                lists = stacked(blocks, first, last, self.top)
+                list_sizes[first:last] = count_codes(lists.owners - np.uint32(first), last - first)
+                columns, cells = batch(lists.owners, lists.entries)
+                yield {**columns, **self.origin_column(lists.tiers)}, cells
                 self.advance(1 / len(spans))
 
         yield write_result(self, self.result, batches())
-        yield self.catalogue(ids, names, np.diff(all_ends))
+        yield self.catalogue(ids, names, list_sizes)
+
+    def methods(self) -> dict[str, dict[str, Any]]:
+        """By tier, the method of those that were computed."""
+        return {
+            tier: part.facts
+            for tier, manifest in self.tiers.items()
+            for part in manifest.of_kind("method")
+        }
+
+    def origin_column(self, tiers: Array) -> dict[str, Texts]:
+        methods = self.methods()
+        origins = texts_of(methods[tier]["measure"] if tier in methods else "" for tier in TIERS)
+        return {"origin": take(origins, tiers)}
 
     def batch_maker(self, ids: Texts, names: Texts) -> Callable[[Array, Array], Batch]:
         """What gives the result's columns for some owners and their entries."""
@@ -79,9 +100,9 @@ class TopRelatedJob(TableJob):
         )
 
     def users_by_rank(self) -> Array:
-        ranks = self.read(self.items.part("items").pieces["items"]).array("rank")
+        ranks = read_items(self, self.items).array("rank")
         users = np.empty(len(ranks), np.int64)
-        users[ranks] = self.read(self.postings.part("tally").pieces["tally"]).array("users")
+        users[ranks] = read_tally(self, self.postings, "users")
         return users
 
     def catalogue(self, ids: Texts, names: Texts, list_sizes: Array) -> Part:
@@ -90,7 +111,9 @@ class TopRelatedJob(TableJob):
         pieces: dict[str, Piece] = {}
         with self.create("items.parquet", pieces) as file:
             pq.write_table(table, file, BATCH_ROWS, use_dictionary=False, store_schema=False)
-        return Part("catalogue", 0, pieces, {"covered": int(np.count_nonzero(list_sizes))})
+        counters = {**self.postings.counters(), "covered": int(np.count_nonzero(list_sizes))}
+        facts = {"methods": self.methods(), "postings": self.postings.step}
+        return Part("catalogue", 0, pieces, counters, facts)
 
 
 def _parquet_columns(

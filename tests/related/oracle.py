@@ -5,6 +5,8 @@ import math
 from collections import defaultdict
 from fractions import Fraction
 
+import numpy as np
+
 
 def canonical(item, aliases):
     path = []
@@ -136,3 +138,43 @@ def recommended(by_item, lists, top):
         unseen = [(item, total, 0) for item, total in totals.items() if item not in items_of[user]]
         rows += [(user, item, total) for item, total, _ in ranked(unseen, top)]
     return rows
+
+
+def ease(by_item, most=5000, penalty=50, top=25, shrink=0, listable=lambda _: True):
+    """By the definition: a ridge regression of each item's column on all the others."""
+    items = sorted(by_item, key=lambda item: (-len(by_item[item]), item.encode()))[:most]
+    users = sorted(set().union(*by_item.values()))
+    presence = np.array([[user in by_item[item] for item in items] for user in users], float)
+    candidates = defaultdict(list)
+    for at, target in enumerate(items):
+        others = np.delete(presence, at, axis=1)
+        gram = others.T @ others + penalty * np.eye(len(items) - 1)
+        weights = np.linalg.solve(gram, others.T @ presence[:, at])
+        for item, weight in zip(items[:at] + items[at + 1 :], weights, strict=True):
+            n = len(by_item[item].keys() & by_item[target].keys())
+            if n and listable(target):
+                candidates[item].append((target, weight * n / (n + shrink), n))
+    order = sorted(candidates, key=str.encode)
+    return [(item, *candidate) for item in order for candidate in ranked(candidates[item], top)]
+
+
+def filled(rows, fill, top):
+    """Each item's rows, then those of `fill` with other items."""
+    lists = defaultdict(dict)
+    for row in [*rows, *fill]:
+        lists[row[0]].setdefault(row[1], row)
+    return [row for item in sorted(lists, key=str.encode) for row in [*lists[item].values()][:top]]
+
+
+def judged(picks, held, item_count):
+    """`picks` and `held` give each user's items. Only users with held items count."""
+    figures, shown = [], set()
+    for user, wanted in held.items():
+        top = picks.get(user, [])[:10]
+        hits = [place for place, item in enumerate(top) if item in wanted]
+        ideal = sum(1 / math.log2(place + 2) for place in range(min(len(wanted), 10)))
+        gain = sum(1 / math.log2(place + 2) for place in hits)
+        figures.append((gain / ideal, len(hits) / len(wanted), bool(hits)))
+        shown.update(top)
+    means = zip(["ndcg@10", "recall@10", "hit_rate@10"], np.mean(figures, axis=0), strict=True)
+    return {**dict(means), "coverage": len(shown) / item_count}
