@@ -49,6 +49,13 @@ def load_word(builder: Any, address: Any) -> Any:
 
 
 @_on_elements(types.void, arrays=2)
+def copy_word(builder: Any, target: Any, source: Any) -> None:
+    """copy_word(a, i, b, j): the 8 bytes that start at b[j] go to a[i]."""
+    word = _load(builder, source, _I64)
+    builder.store(word, builder.bitcast(target, _I64.as_pointer()), align=1)
+
+
+@_on_elements(types.void, arrays=2)
 def add_two_words(builder: Any, target: Any, source: Any) -> None:
     """add_two_words(a, i, b, j): a.flat[i : i + 2] += b.flat[j : j + 2] as one 128-bit add."""
     total = builder.add(_load(builder, target, _TWO_WORDS), _load(builder, source, _TWO_WORDS))

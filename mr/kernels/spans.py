@@ -5,8 +5,8 @@ Spans are read eight bytes at a time, so `text` must end with PADDING spare byte
 
 import numpy as np
 
-from mr.columns import Array, Texts, offsets_of, text_buffers, texts_from_buffers
-from mr.kernels.intrinsics import load_word, prefetch
+from mr.columns import Array, Texts, encode, offsets_of, text_buffers, texts_from_buffers
+from mr.kernels.intrinsics import copy_word, load_word, prefetch
 from mr.kernels.jit import inlined, kernel
 
 PADDING = 8
@@ -19,22 +19,47 @@ def number_spans(text: Array, starts: Array, stops: Array) -> tuple[Array, Texts
     """Each span's code, and the distinct spans in order of first appearance."""
     keys = np.empty(len(starts), np.uint64)
     _make_keys(text, starts, stops, keys)
-    codes, firsts = np.empty((2, len(starts)), np.uint32)
+    codes, firsts = number_keys(keys)
+    del keys
+    offsets, data = _copied(text, starts.take(firsts), stops.take(firsts))
+    if not _all_match(text, starts, stops, codes, offsets, data):  # two spans have one hash
+        return encode(copy_spans(text, starts, stops))
+    return codes, texts_from_buffers(offsets, data)
+
+
+def number_keys(keys: Array) -> tuple[Array, Array]:
+    """Each uint64's code, in order of first appearance, and the first row with each code."""
+    codes, firsts = np.empty(len(keys), np.uint32), np.empty(len(keys), np.uint32)
     row, distinct, bits = 0, 0, 13
-    while row < len(starts):
+    while row < len(keys):
         table = np.zeros((1 << bits, 2), np.uint64)
-        row, distinct = _number(
-            text, starts, stops, keys, table, bits, codes, firsts, row, distinct
-        )
-        bits += 3 if bits < 19 else 1
-    return codes, copy_spans(text, starts[firsts[:distinct]], stops[firsts[:distinct]])
+        row, distinct = _number(keys, table, bits, codes, firsts, row, distinct)
+        del table
+        # Enough for new keys to go on coming at this rate, but at most eight times the size.
+        bits = min(max((distinct * len(keys) // row).bit_length() + 1, bits + 1), bits + 3)
+    return codes, firsts[:distinct]
 
 
 def copy_spans(text: Array, starts: Array, stops: Array) -> Texts:
+    """This one needs no padding."""
+    return texts_from_buffers(*_copied(text, starts, stops))
+
+
+def take_texts(texts: Texts, rows: Array) -> Texts:
+    """Like `take`, and quicker for many rows in no order."""
+    if not len(rows):
+        return texts[:0]
+    _, offset_buffer, data = texts.buffers()
+    offsets = np.frombuffer(offset_buffer, np.int64, len(texts) + 1, texts.offset * 8)
+    text = np.frombuffer(data or bytearray(), np.uint8)
+    return copy_spans(text, offsets.take(rows), offsets[1:].take(rows))
+
+
+def _copied(text: Array, starts: Array, stops: Array) -> tuple[Array, Array]:
     offsets = offsets_of(stops - starts)
-    data = np.empty(offsets[-1], np.uint8)
+    data = np.empty(offsets[-1] + 2 * PADDING, np.uint8)
     _copy(text, starts, stops, data)
-    return texts_from_buffers(offsets, data)
+    return offsets, data
 
 
 def hash_texts(texts: Texts) -> Array:
@@ -55,51 +80,38 @@ def _short_key(text: Array, start: int, length: int) -> np.uint64:
     return np.uint64((load_word(text, start) & kept) | np.uint64(length << 56))
 
 
+@inlined
+def _mixed(key: np.uint64, word: np.uint64) -> np.uint64:
+    key = (key ^ word) * _GOLDEN
+    return key ^ (key >> np.uint64(29))
+
+
 @kernel
 def _make_keys(text: Array, starts: Array, stops: Array, keys: Array) -> None:
     """A span under 8 bytes is its own key. A longer one gets a hash, with the top bit set."""
     for row in range(len(starts)):
         start, stop = np.int64(starts[row]), np.int64(stops[row])
-        if stop - start < 8:
-            keys[row] = _short_key(text, int(start), int(stop - start))
-            continue
-        key = np.uint64(stop - start)
-        for at in range(start, stop, 8):
-            key = (key ^ load_word(text, min(at, stop - 8))) * _GOLDEN
-            key ^= key >> np.uint64(29)
-        keys[row] = key | _LONG
-
-
-@inlined
-def _same_long_span(text: Array, starts: Array, stops: Array, row: int, other: int) -> bool:
-    start, other_start = np.int64(starts[row]), np.int64(starts[other])
-    length = stops[row] - start
-    if stops[other] - other_start != length:
-        return False
-    for step in range(0, length, 8):
-        at = min(step, length - 8)
-        if load_word(text, start + at) != load_word(text, other_start + at):
-            return False
-    return True
+        length = stop - start
+        # Up to 16 bytes go without a branch: the lengths of words would defeat its prediction.
+        key = _mixed(np.uint64(length) * _GOLDEN, load_word(text, start))
+        for at in range(start + 8, stop - 8, 8):
+            key = _mixed(key, load_word(text, at))
+        longer = _mixed(key, load_word(text, max(stop - 8, start)))
+        hashed = (longer if length > 8 else key) | _LONG
+        short = _short_key(text, int(start), int(length & 7))
+        keys[row] = short if length < 8 else hashed
 
 
 @kernel
 def _number(
-    text: Array,
-    starts: Array,
-    stops: Array,
-    keys: Array,
-    table: Array,
-    bits: int,
-    codes: Array,
-    firsts: Array,
-    first_row: int,
-    distinct: int,
+    keys: Array, table: Array, bits: int, codes: Array, firsts: Array, first_row: int, distinct: int
 ) -> tuple[int, int]:
     """Go on from `first_row` until the table, whose slots are (key, code + 1), is too full."""
     shift, mask, one = np.uint64(64 - bits), np.uint64(len(table) - 1), np.uint64(1)
     limit = len(table) >> (3 if bits < 18 else 1)  # a small table is kept sparse: fewer probes
     for code in range(distinct):
+        ahead = keys[firsts[min(code + _LOOKAHEAD, distinct - 1)]]
+        prefetch(table, ((ahead * _GOLDEN) >> shift) << one)
         slot = (keys[firsts[code]] * _GOLDEN) >> shift
         while table[slot, 1]:
             slot = (slot + one) & mask
@@ -109,13 +121,7 @@ def _number(
         prefetch(table, ((ahead * _GOLDEN) >> shift) << one)
         key = keys[row]
         slot = (key * _GOLDEN) >> shift
-        while table[slot, 1] and not (
-            table[slot, 0] == key
-            and (
-                key < _LONG
-                or _same_long_span(text, starts, stops, row, firsts[table[slot, 1] - one])
-            )
-        ):
+        while table[slot, 1] and table[slot, 0] != key:
             slot = (slot + one) & mask
         if not table[slot, 1]:
             if distinct >= limit:
@@ -128,9 +134,38 @@ def _number(
 
 
 @kernel
+def _all_match(
+    text: Array, starts: Array, stops: Array, codes: Array, offsets: Array, data: Array
+) -> bool:
+    """Whether each long span is the text of its code. Apart from numbering, loads can overlap."""
+    differences, last = np.uint64(0), len(codes) - 1
+    for row in range(len(codes)):
+        start, length = np.int64(starts[row]), np.int64(stops[row] - starts[row])
+        if length >= 8:
+            prefetch(offsets, codes[min(row + 2 * _LOOKAHEAD, last)])
+            prefetch(data, offsets[codes[min(row + _LOOKAHEAD, last)]])
+            other = offsets[codes[row]]
+            if offsets[codes[row] + 1] - other != length:
+                return False
+            for at in range(0, length - 8, 8):
+                differences |= load_word(text, start + at) ^ load_word(data, other + at)
+            differences |= load_word(text, start + length - 8) ^ load_word(data, other + length - 8)
+    return not differences
+
+
+@kernel
 def _copy(text: Array, starts: Array, stops: Array, data: Array) -> None:
+    """Sixteen bytes at a time, where `text` has them. `data` has that many to spare."""
     filled = 0
     for row in range(len(starts)):
-        for at in range(starts[row], stops[row]):
-            data[filled] = text[at]
-            filled += 1
+        prefetch(text, starts[min(row + _LOOKAHEAD, len(starts) - 1)])
+        start, length = np.int64(starts[row]), int(np.int64(stops[row] - starts[row]))
+        at = 0
+        while at < length and start + at + 16 <= len(text):
+            copy_word(data, filled + at, text, start + at)
+            copy_word(data, filled + at + 8, text, start + at + 8)
+            at += 16
+        while at < length:
+            data[filled + at] = text[start + at]
+            at += 1
+        filled += length
