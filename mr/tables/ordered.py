@@ -153,6 +153,10 @@ def _rows_below(
 
 
 def _order(keys: Columns, layout: _Layout) -> Array:
+    if all(isinstance(key, np.ndarray) and key.dtype.kind in "iu" for key in keys.values()):
+        # NumPy's stable sort makes use of stretches that are in order already.
+        signed = [~keys[name] if name in layout.descending else keys[name] for name in layout.keys]
+        return np.lexsort(signed[::-1]) if signed[1:] else np.argsort(signed[0], kind="stable")
     table = pa.RecordBatch.from_arrays([_arrow(keys[name]) for name in layout.keys], layout.keys)
     by = [(key, "descending" if key in layout.descending else "ascending") for key in layout.keys]
     return to_numpy(pc.sort_indices(table, by)).view(np.int64)
