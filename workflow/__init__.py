@@ -31,6 +31,7 @@ WORKFLOWS = {
         "related", "how well each measure predicts held-out rows", "--source ratings.csv"
     ),
     "UserStats": Listing("user_stats", "items and mean value per user", "--source ratings.csv"),
+    "KMeans": Listing("kmeans", "clusters of points", "--source points.csv --k 8"),
     "Nightly": Listing("nightly", "the workflows of a config file, for a date", "--config n.cfg"),
     "Export": Listing("export", "the export, as a Luigi task", "--out OUT --url sqlite:///my.db"),
 }

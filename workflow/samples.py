@@ -61,3 +61,12 @@ def write_log_sample(folder: StorePath) -> dict[str, str]:
             time = f"01/Jan/2020:{visitor // 60:02}:{visitor % 60:02}:{second:02} +0000"
             lines.append(f'{host} - - [{time}] "GET {page} HTTP/1.1" 200 512 "-" "{agent}"')
     return {"source": write_made_up(folder / "access.log", lines)}
+
+
+def write_point_sample(folder: StorePath) -> dict[str, str]:
+    """Eight round clouds of different sizes, on a spiral."""
+    rng, lines = random.Random(1957), ["x\ty"]
+    for turn in rng.choices(range(3, 11), k=3000):
+        x, y, spread = turn * math.cos(turn), turn * math.sin(turn), 0.3 + turn / 12
+        lines.append(f"{rng.gauss(x, spread):.3f}\t{rng.gauss(y, spread):.3f}")
+    return {"source": write_made_up(folder / "points.tsv", lines)}
