@@ -13,7 +13,7 @@ from mr.records import Manifest
 from mr.store import Entry, Lock, StorePath, locate
 from tasks.history import KEPT_RECORDS, RUN_ID, recent_runs, record_files
 from tasks.state import Places, load, load_table, locked
-from tasks.step import MANIFEST
+from tasks.step import CHECKPOINT, MANIFEST
 from tasks.versions import Version, kept_versions
 
 KEPT_VERSIONS = 3
@@ -21,7 +21,7 @@ KEPT_VERSIONS = 3
 _DRAFT = re.compile(r"(^|/)\.([^/]+)\.[0-9a-f]{8}\.tmp$")
 _STEP_FILE = re.compile(
     r"""\w+/[0-9a-f]{20}/(
-        manifest\.json
+        (manifest|checkpoint)\.json
         | attempt-[0-9a-f]{12}/(
             spec\.json
             | [0-9a-f]{12}-[^/]+
@@ -123,6 +123,10 @@ def _steps(root: StorePath, needed: Collection[str]) -> list[Waste]:
         if manifest:
             listed.update(piece.path for piece in manifest.pieces())
             listed.add(name.replace(MANIFEST, f"{manifest.attempt}/spec.json"))
+    for step in needed:
+        name = f"{step}/{CHECKPOINT}"
+        if name in entries and f"{step}/{MANIFEST}" not in listed and (last := load(root / name)):
+            listed.update([name, *(piece.path for piece in last["part"].pieces.values())])
     doomed = [
         entry
         for name, entry in entries.items()

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from tasks.run import Run
 
 MANIFEST = "manifest.json"
+CHECKPOINT = "checkpoint.json"  # of a step that runs many jobs: the "part" that it goes on from
 
 
 class ManifestTarget(luigi.Target):  # type: ignore[misc]
