@@ -12,7 +12,7 @@ from tasks.parse import ParseTable
 from tasks.run import Run
 from tasks.runners.base import Watcher
 from tasks.state import load, save
-from tasks.step import Step, damaged_pieces
+from tasks.step import CHECKPOINT, Step, damaged_pieces
 
 USUAL_K = 8
 
@@ -63,10 +63,10 @@ class Iterations(Step):
     def _run_job(
         self, attempt: StorePath, upstream: dict[str, Manifest], watcher: Watcher
     ) -> list[Part]:
-        root, record = self.context.places.steps, self.folder / "latest.json"
+        root, record = self.context.places.steps, self.folder / CHECKPOINT
         self._latest, earlier = upstream["start"].part("centres"), load(record)
-        if earlier and not damaged_pieces(root, earlier["centres"].pieces.values()):
-            self._latest = earlier["centres"]
+        if earlier and not damaged_pieces(root, earlier["part"].pieces.values()):
+            self._latest = earlier["part"]
             console.say(f"{self.label}: going on after iteration {self._done}")
         while not self._finished():
             before, share = self._latest, 0.05 * 0.95**self._done  # nobody knows how many it takes
@@ -74,7 +74,7 @@ class Iterations(Step):
                 self.folder / f"attempt-{secrets.token_hex(6)}", upstream, _scaled(watcher, share)
             )
             self.context.lock.check()
-            save(record, {"format": FORMAT_VERSION, "centres": self._latest})
+            save(record, {"format": FORMAT_VERSION, "part": self._latest})
             if self._done > 1:
                 (root / before.pieces["centres"].path.rpartition("/")[0]).delete()
         return [self._latest]
