@@ -1,12 +1,13 @@
 """Also viewed: web logs are parsed into views, which then go the way of related items."""
 
+import math
 from typing import Any, ClassVar
 
 from mr.also_viewed.rules import ViewRules, describe_discards
-from mr.errors import HeldBackError, MissingInputError, RunError
+from mr.errors import HeldBackError, MissingInputError, RunError, UsageError
 from mr.records import Manifest, Source
 from tasks.parse import ParseTable
-from tasks.related import ItemCounts, PairSimilarities, TopRelated, UserPostings
+from tasks.related import CapUsers, ItemCounts, PairSimilarities, TopRelated, UserPostings
 from tasks.run import Run
 from tasks.step import Step
 
@@ -35,6 +36,21 @@ class VisitorViews(UserPostings):
 
     keeps: ClassVar[Any] = tuple(name for name in UserPostings.keeps if name != "users")
 
+    def objection(self, manifest: Manifest) -> RunError | None:
+        if not super().objection(manifest):
+            return None
+        return UsageError(
+            f"The visitors' pages make {manifest.counters()['pairs']:,} pairs, and --max-pairs "
+            f"allows {self.max_pairs:,.0f}. Leave the crawler out with --crawlers, cap visitors "
+            "with --max-visitor-pages, or raise --max-pairs."
+        )
+
+
+class CapVisitors(VisitorViews):
+    """The same, with a repeatable draw of the pages of those who saw very many."""
+
+    job = CapUsers.job
+
 
 class PagePairs(PairSimilarities):
     """The common visitors of every two pages, and each page's most probable others."""
@@ -55,14 +71,23 @@ class TopPages(TopRelated):
         )
 
 
-def also_viewed(
-    run: Run, rules: ViewRules, session_gap: int | None, min_common: int, top: int
-) -> TopPages:
+def views_per_visitor(
+    run: Run, rules: ViewRules, session_gap: int | None, most_pages: int | None, max_pairs: int
+) -> VisitorViews:
     views: Step = ParseLogs.of(run, source=run.sources["source"], rules=rules)
     if session_gap:
         views = Sessions.of(run, views=views, gap=session_gap)
     pages = ItemCounts.of(run, rows=views, aliases=Source("aliases", []))
     postings = VisitorViews.of(run, rows=views, items=pages, repeats="latest", scale="none")
+    if most_pages:
+        postings.max_pairs = math.inf
+        postings = CapVisitors.of(run, items=pages, postings=postings, most=most_pages)
+    postings.max_pairs = max_pairs
+    return postings
+
+
+def page_lists(run: Run, postings: VisitorViews, min_common: int, top: int) -> TopPages:
+    pages = postings.upstream["items"]
     candidates = PagePairs.of(
         run,
         items=pages,

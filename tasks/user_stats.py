@@ -1,5 +1,6 @@
 """User statistics: the first steps of related items, then one MapReduce."""
 
+import math
 from typing import Any, ClassVar
 
 from mr.records import Source
@@ -14,6 +15,7 @@ class UserItems(related.ItemCounts):
 
 class UserValues(related.UserPostings):
     keeps: ClassVar[Any] = ()
+    max_pairs = math.inf  # no pair is formed
 
 
 class UserMeans(Step):

@@ -4,8 +4,9 @@ from collections import Counter
 
 from mr.also_viewed.rules import ASSETS, CRAWLERS, PARAMETERS, ViewRules, describe_discards
 from mr.store import StorePath
-from tasks.also_viewed import also_viewed
+from tasks.also_viewed import page_lists, views_per_visitor
 from tasks.parameters import Choice, Count
+from tasks.related import MAX_PAIRS
 from tasks.run import Run
 from tasks.step import Step
 from workflow.base import Workflow
@@ -28,9 +29,13 @@ class AlsoViewed(Workflow):
     )
     keep_parameters = Words("none", "exceptions to those", r"[^=&]+", "sid,ref", or_none=True)
     session_gap = Duration(None, "count visits, which a longer pause ends, in place of visitors")
+    max_visitor_pages = Count(None, "use only this many of a visitor's pages, by a repeatable draw")
+    max_pairs = Count(MAX_PAIRS, "refuse logs that make more pairs", significant=False)
 
     def pipeline(self, run: Run) -> list[Step]:
-        return [also_viewed(run, self.rules(), self.session_gap, self.min_common, self.top)]
+        limits = self.max_visitor_pages, self.max_pairs
+        postings = views_per_visitor(run, self.rules(), self.session_gap, *limits)
+        return [page_lists(run, postings, self.min_common, self.top)]
 
     def rules(self) -> ViewRules:
         crawlers = [CRAWLERS if part == "usual" else part for part in self.crawlers.split("|")]

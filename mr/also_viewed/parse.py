@@ -6,7 +6,7 @@ import numpy as np
 
 from mr.also_viewed.log_fields import BLANK, FAULTS, find_log_fields
 from mr.also_viewed.rules import ViewRules
-from mr.also_viewed.views import find_views, view_columns
+from mr.also_viewed.views import find_views
 from mr.records import Part, Source
 from mr.tables.buckets import bucketed
 from mr.tables.line_job import LineJob, Split
@@ -44,7 +44,7 @@ class ParseLogsJob(LineJob):
         views = find_views(lines.text, fields, self.rules)
         counters = {f"discarded_{reason}": count for reason, count in views.discarded.items()}
         counters["views"] = count = len(views.moments)
-        columns = view_columns(views.visitors, views.pages)
-        columns["moment"] = Coded(np.arange(count, dtype=np.uint32), views.moments)
+        moments = Coded(np.arange(count, dtype=np.uint32), views.moments)
+        columns = {"user": views.visitors, "item": views.pages, "moment": moments}
         pieces = {"rows": self.write("rows", bucketed(columns))} if count else {}
         return [*accounts, Part("views", accounts[0].key, pieces, counters)]

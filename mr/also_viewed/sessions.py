@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from mr.also_viewed.views import pages_in_use, view_columns
+from mr.also_viewed.views import pages_in_use
 from mr.also_viewed.visitors import as_keys
 from mr.columns import encode, join_texts, offsets_of, text_buffers
 from mr.job import BlockJob
@@ -47,7 +47,7 @@ class SessionsJob(BlockJob):
             keys = as_keys(np.column_stack([digests[visitor[begins]], times[begins]]))
             sessions = Coded(np.cumsum(begins, dtype=np.uint32) - np.uint32(1), keys)
             viewed = pages_in_use(partition.codes("item", numbering)[order], pages)
-            rows = self.write("rows", bucketed(view_columns(sessions, viewed)))
+            rows = self.write("rows", bucketed({"user": sessions, "item": viewed}))
             return Part("sessions", buckets[0], {"rows": rows}, {"sessions": len(keys)})
 
         yield from self.in_threads(cut, split)

@@ -60,12 +60,6 @@ def pages_in_use(codes: Array, pages: Texts) -> Coded:
     return Coded(gather(renumbered, codes), distinct)
 
 
-def view_columns(visitors: Coded, pages: Coded) -> dict[str, Coded]:
-    """As the steps of related items want them: a view is a rating of 1."""
-    ones = Coded(np.zeros(len(pages.codes), np.uint32), np.ones(1))
-    return {"user": visitors, "item": pages, "value": ones}
-
-
 def _wanted_statuses(statuses: list[str]) -> Array:
     wanted = np.zeros(1000, bool)
     for status in statuses:

@@ -122,6 +122,13 @@ def test_nothing_to_publish(space, log, message):
     assert not (space.out / "also_viewed.tsv").exists()
 
 
+def test_a_visitor_who_saw_everything_can_be_capped(space):
+    source = space.write("log", log_of(*[["/A", "/B"]] * 3, [f"/{n}" for n in range(100)]))
+    assert "4,953 pairs" in space.attempt("AlsoViewed", source=source, max_pairs=50).error
+    space.run("AlsoViewed", source=source, max_pairs=50, max_visitor_pages=3, min_common=1)
+    assert len(space.tsv("also_viewed.tsv")) == 2 + 3 * 2
+
+
 def test_only_rejects_hold_an_address_or_a_name(space):
     secrets = ["203.0.113.", "2001:db8", ".example", "alice", "Firefox"]
     own = line("203.0.113.1", "/1?user=alice&to=alice%40mail.example&ip=203.0.113.1", user="alice")
