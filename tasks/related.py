@@ -64,6 +64,7 @@ class PairSimilarities(RoleStep):
     """Every pair scored, and each item's best candidates from each tile."""
 
     job = "mr.related.pair_similarities:PairSimilaritiesJob"
+    keeps = ("barred",)
 
 
 class CommonUsers(RoleStep):
@@ -82,7 +83,7 @@ class TopRelated(Step):
     """Each item's list, with names."""
 
     job = "mr.related.top_related:TopRelatedJob"
-    keeps = ("items.parquet",)
+    keeps = ("items.parquet", "lists.parquet")
 
     def objection(self, manifest: Manifest) -> RunError | None:
         if manifest.counters()["covered"] or self.context.accept:
@@ -95,6 +96,12 @@ class TopRelated(Step):
             f"No pair of items has enough common users ({method.min_common}) and a positive "
             f"{method.measure} score, so nothing was published. {advice}"
         )
+
+
+class KeptLists(TopRelated):
+    """Each item's list, which is not published, but kept to say what led to a recommendation."""
+
+    job = "mr.related.top_related:KeptListsJob"
 
 
 class RecommendedItems(Step):

@@ -8,7 +8,7 @@ from mr.related.measures import MEASURES
 from mr.store import StorePath
 from tasks.judging import EvaluateLists, describe_choice, judging_inputs
 from tasks.parameters import Choice, Choices, Option
-from tasks.related import RecommendedItems, TopRelated
+from tasks.related import KeptLists, RecommendedItems, TopRelated
 from tasks.run import Run
 from tasks.step import Step
 from workflow.list_options import AUTO, SCALE_HELP, ListsWorkflow
@@ -61,8 +61,12 @@ class RecommendItems(RelatedItems):
 
     def pipeline(self, run: Run) -> list[Step]:
         items, seen = ratings = self.ratings(run)
-        tiers = self.tiers(self.list_maker(run, ratings), self.measure)
-        return [RecommendedItems.of(run, items=items, seen=seen, **tiers, **self.presentation(run))]
+        maker = self.list_maker(run, ratings)
+        inputs = self.tiers(maker, self.measure) | self.presentation(run)
+        return [
+            KeptLists.of(run, **maker.ratings._asdict(), **inputs | {"result": "lists"}),
+            RecommendedItems.of(run, items=items, seen=seen, **inputs),
+        ]
 
     def figures(self, counters: Counter[str]) -> dict[str, str]:
         return super().figures(counters) | {

@@ -71,5 +71,6 @@ def listable_items(
             (ids,), parts = job.read_lookup(source, ID_LIST)
             named = to_numpy(pc.is_in(items.texts("ids"), value_set=ids))
             listable &= named[items.array("rank")] == wanted
-            accounts += parts
+            barred = job.write("barred", {"barred": named != wanted})  # by rank, for explanations
+            accounts += [*parts, Part("barred", source.option, {"barred": barred})]
     return listable, accounts

@@ -61,9 +61,7 @@ def pair_scores(
     if scoring.measure in (PEARSON, CORRELATION):
         score = correlation(sums) if weight > floor else 0.0
         if scoring.measure == PEARSON and score > 0:
-            # Skomoroch (2009): tanh(atanh(r) − z) = (r − tanh z) / (1 − r · tanh z)
-            r, margin = min(score, LARGEST_R), scoring.margins[np.uint64(sums.n)]
-            score = (r - margin) / (1 - r * margin)
+            score = moved_down(min(score, LARGEST_R), scoring.margins[np.uint64(sums.n)])
     elif scoring.measure == COSINE:
         dot = sums.xy + (sums.x0 * sums.y + sums.y0 * sums.x) + n * (sums.x0 * sums.y0)
         score = dot * (scoring.inverse_norms[row] * scoring.inverse_norms[column])
@@ -86,6 +84,12 @@ def pair_scores(
         else:
             return weight * n / a, weight * n / b
     return weight * score, weight * score
+
+
+@inlined
+def moved_down(r: float, margin: float) -> float:
+    """Skomoroch (2009): tanh(atanh(r) − z) = (r − tanh z) / (1 − r · tanh z), given tanh z."""
+    return (r - margin) / (1 - r * margin)
 
 
 @inlined

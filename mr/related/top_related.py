@@ -3,6 +3,7 @@
 import functools
 import itertools
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -114,6 +115,12 @@ class TopRelatedJob(ListsJob):
         counters = {**self.postings.counters(), "covered": int(np.count_nonzero(list_sizes))}
         facts = {"methods": self.methods(), "postings": self.postings.step}
         return Part("catalogue", 0, pieces, counters, facts)
+
+
+class KeptListsJob(TopRelatedJob):
+    def reduce_key(self, key: str, values: list[tuple[int, Piece]]) -> Iterator[Part]:
+        for part in super().reduce_key(key, values):
+            yield replace(part, kind="lists", counters={}) if part.kind == "result" else part
 
 
 def _parquet_columns(
