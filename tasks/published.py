@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from mr.errors import MissingInputError, UsageError
-from mr.records import Piece
+from mr.records import Part, Piece
 from mr.store import StorePath, locate
 from tasks.state import STATE_FOLDER, Places
-from tasks.versions import Version, published_version
+from tasks.versions import Version, published_version, stored_version
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,16 @@ class Published:
     def workflow(self) -> str:
         return self.places.workflow
 
+    def identity(self) -> dict[str, Any]:
+        """What an answer in JSON starts with."""
+        return {"workflow": self.workflow, "version": self.version.id}
+
+    def previous(self) -> "Published | None":
+        """The version that this one replaced, if it is still stored."""
+        version = stored_version(self.places, self.version.previous)
+        whole = version and version.is_intact(self.places)
+        return Published(self.places, version) if version and whole else None
+
     def result(self, name: str) -> StorePath:
         return self.version.folder(self.places) / name
 
@@ -33,6 +43,10 @@ class Published:
         """The kept pieces of this name, from any step."""
         manifests = self.version.kept.values()
         return [self.piece(piece) for each in manifests for piece in each.pieces_named(name)]
+
+    def parts(self, kind: str) -> list[Part]:
+        """The parts of this kind that have a kept piece, from any step."""
+        return [part for manifest in self.version.kept.values() for part in manifest.of_kind(kind)]
 
     def settings(self, step: str) -> dict[str, Any]:
         return dict(self.version.recipes[step]["settings"])
