@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 
@@ -52,3 +53,21 @@ def test_a_table_aligns_wide_text_and_shows_control_characters():
         "東京       0.5000",
         "a\\x1b[2J  12.0000",
     ]
+
+
+def completions(line):
+    """What bash offers for a line, through the script that the command prints."""
+    script = f"""
+        eval "$(alsoliked completion bash)"
+        COMP_WORDS=({line}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1))
+        _alsoliked; echo "${{COMPREPLY[@]}}"
+    """
+    path = f"{os.path.dirname(sys.executable)}:{os.environ['PATH']}"
+    return subprocess.check_output(["bash", "-c", script], text=True, env={"PATH": path}).split()
+
+
+def test_bash_completes_commands_options_and_choices():
+    assert completions("alsoliked rel") == ["related"]
+    assert completions("alsoliked report out --max-i") == ["--max-items"]
+    assert completions("alsoliked RelatedItems --measure jac") == ["jaccard"]
+    assert completions("alsoliked related ''") == []

@@ -4,7 +4,9 @@ Each subcommand is the module of its name in this package, imported only when it
 `add_arguments(parser)`, and `answer(options) -> Answer`, which raises a RunError to fail.
 """
 
+import atexit
 import difflib
+import gc
 import importlib
 import os
 import signal
@@ -18,6 +20,10 @@ from workflow.cli.arguments import Parser
 from workflow.cli.output import Answer, show
 
 COMMANDS: dict[str, str] = {
+    "related": "print the list of an item or page, by id or name",
+    "recommend": "print items for a user, from related lists or from tags",
+    "explain": "say why two items are, or are not, related",
+    "report": "write OUT/report.html, one file to search and pass around",
     "plan": "show what a run would do, and why",
     "status": "show what is published and how the last runs went",
     "rollback": "publish an earlier version again",
@@ -28,8 +34,13 @@ COMMANDS: dict[str, str] = {
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    if arguments is None:
+        arguments = sys.argv[1:]
+        # Most of a look-up's time is imports, which leave the collector nothing to find.
+        gc.set_threshold(200_000)
+        atexit.register(gc.freeze)
     try:
-        return _dispatch(*(sys.argv[1:] if arguments is None else arguments))
+        return _dispatch(*arguments)
     except BrokenPipeError:  # as after `| head`; the flush at exit must not fail again
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 128 + signal.SIGPIPE
