@@ -14,7 +14,7 @@ _TRIALS = [
     *(("ochiai", shrink, 0) for shrink in (5, 0, 25, 125)),
     *((measure, shrink, 0) for measure in ("cosine", "bm25") for shrink in (5, 25)),
     *((measure, 0, 0) for measure in ("jaccard", "llr", "probability", "pearson")),
-    *(("ease", 0, ease_lambda) for ease_lambda in (10, 50, 250, 1250)),
+    *(("ease", 0, ease_lambda) for ease_lambda in (20, 50, 100, 250, 1000)),
 ]
 
 
