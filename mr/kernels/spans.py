@@ -68,6 +68,11 @@ def hash_texts(texts: Texts) -> Array:
     bounds = offsets.astype(np.uint32)
     keys = np.empty(len(texts), np.uint64)
     _make_keys(np.concatenate([data, np.zeros(PADDING, np.uint8)]), bounds[:-1], bounds[1:], keys)
+    return stirred(keys)
+
+
+def stirred(keys: Array) -> Array:
+    """Spread each bit of 64-bit keys over the others, in place."""
     for _ in range(2):
         keys *= _GOLDEN
         keys ^= keys >> np.uint64(32)

@@ -3,11 +3,12 @@
 import itertools
 import math
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
-from mr.columns import encode, encode_sorted, inverse, join_texts, offsets_of
+from mr.columns import Array, Texts, encode, encode_sorted, inverse, join_texts, offsets_of
+from mr.job import BlockJob
 from mr.records import Manifest, Part, Piece, Source
 from mr.related.aliases import canonical_ids
 from mr.tables.job import TableJob
@@ -20,8 +21,17 @@ class ItemCountsJob(TableJob):
                           "numbering" for each group: its pieces' item codes -> item numbers
     """
 
+    role: ClassVar[str] = "item"  # the column to number
+
     rows: Manifest
     aliases: Source
+
+    def canonical(self, ids: Texts) -> tuple[Texts, list[Part]]:
+        """The id that each one stands for, and the accounts of any file read for that."""
+        if not self.aliases.files:
+            return ids, []
+        (aliases, targets), accounts = self.read_lookup(self.aliases, ALIASES)
+        return canonical_ids(ids, aliases, targets), accounts
 
     def splits(self) -> list[list[Piece]]:
         pieces = self.rows.pieces_named("rows")
@@ -30,8 +40,8 @@ class ItemCountsJob(TableJob):
 
     def map_split(self, split: list[Piece]) -> Iterator[tuple[str, Any]]:
         files = self.in_threads(self.read, split)
-        ids = self.in_threads(lambda file: file.texts("item.ids"), files)
-        rows = np.concatenate(self.in_threads(lambda file: file.array("item.rows"), files))
+        ids = self.in_threads(lambda file: file.texts(f"{self.role}.ids"), files)
+        rows = np.concatenate(self.in_threads(lambda file: file.array(f"{self.role}.rows"), files))
         codes, distinct = encode(join_texts(ids))
         group = {
             "ids": distinct,
@@ -43,11 +53,8 @@ class ItemCountsJob(TableJob):
 
     def reduce_key(self, key: str, values: list[tuple[list[str], Piece]]) -> Iterator[Part]:
         groups = [self.read(piece) for _, piece in values]
-        all_ids = join_texts([group.texts("ids") for group in groups])
-        if self.aliases.files:
-            (aliases, targets), accounts = self.read_lookup(self.aliases, ALIASES)
-            all_ids = canonical_ids(all_ids, aliases, targets)
-            yield from accounts
+        all_ids, accounts = self.canonical(join_texts([group.texts("ids") for group in groups]))
+        yield from accounts
         ranks, ids = encode_sorted(all_ids)
         rows = np.bincount(ranks, np.concatenate([group.array("rows") for group in groups]))
         by_popularity = np.argsort(-rows, kind="stable").astype(np.uint32)
@@ -63,3 +70,12 @@ class ItemCountsJob(TableJob):
                 zip(paths, itertools.pairwise(group.array("offsets").tolist()), strict=True)
             )
             yield Part("numbering", paths[0], {"numbers": piece}, facts={"spans": spans})
+
+
+def piece_numbering(job: BlockJob, items: Manifest, pieces: list[Piece]) -> list[Array]:
+    """For each parsed piece, the item number of each of its codes."""
+    numbers: dict[str, Array] = {}
+    for part in items.of_kind("numbering"):
+        group = job.read(part.pieces["numbers"]).array("numbers")
+        numbers |= {path: group[slice(*span)] for path, span in part.facts["spans"].items()}
+    return [numbers[piece.path] for piece in pieces]

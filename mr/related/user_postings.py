@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from mr.columns import Array
 from mr.records import Manifest, Part, Piece
+from mr.related.item_counts import piece_numbering
 from mr.related.postings import PostingsJob, Tally
 from mr.related.repeats import Rows, merge_repeats
 from mr.tables.buckets import BUCKETS, Partition, plan_partitions
@@ -32,7 +32,7 @@ class UserPostingsJob(PostingsJob):
     def map_split(self, split: list[tuple[int, int]]) -> Iterator[Part | tuple[str, Piece]]:
         pieces = self.rows.pieces_named("rows")
         files = self.in_threads(self.read, pieces)
-        numbering = self._numbering(pieces)
+        numbering = piece_numbering(self, self.items, pieces)
         item_count = self.items.part("items").facts["count"]
         tally = Tally(item_count)
         summed, log = self.repeats == "sum", self.scale == "log"
@@ -55,10 +55,3 @@ class UserPostingsJob(PostingsJob):
 
         yield from self.in_threads(post, split)
         yield self.store_tally(tally)
-
-    def _numbering(self, pieces: list[Piece]) -> list[Array]:
-        numbers: dict[str, Array] = {}
-        for part in self.items.of_kind("numbering"):
-            group = self.read(part.pieces["numbers"]).array("numbers")
-            numbers |= {path: group[slice(*span)] for path, span in part.facts["spans"].items()}
-        return [numbers[piece.path] for piece in pieces]
