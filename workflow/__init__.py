@@ -21,6 +21,10 @@ WORKFLOWS = {
     "RelatedItems": Listing(
         "related", "related items, from ratings", "--source ratings.csv --names movies.csv"
     ),
+    "TagRecommendations": Listing(
+        "tags", "items for each user, from tags", "--source tagged.tsv --names items.tsv"
+    ),
+    "EvaluateTags": Listing("tags", "how well each tag measure predicts", "--source tagged.tsv"),
     "AlsoViewed": Listing(
         "also_viewed", "pages viewed together, from web logs", "--source 'logs/access.log*'"
     ),

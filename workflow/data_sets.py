@@ -27,6 +27,11 @@ DATA_SETS = {
         "from Last.fm, by Fernández-Tobías, Cantador and Bellogín (HetRec 2011); "
         "its licence allows non-commercial use only",
     ),
+    "delicious-2k": DataSet(
+        "https://files.grouplens.org/datasets/hetrec2011/hetrec2011-delicious-2k.zip",
+        "from Delicious, by Cantador, Bellogín and Fernández-Tobías (HetRec 2011); "
+        "its licence allows non-commercial use only",
+    ),
 }
 
 

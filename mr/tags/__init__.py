@@ -1,0 +1,1 @@
+"""Recommending items from (user, item, tag) assignments."""
