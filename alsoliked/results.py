@@ -12,6 +12,7 @@ from tasks.published import Published, one_published
 from workflow.lookups.lists import Lists
 from workflow.lookups.recommendations import recommendations
 from workflow.lookups.rows import all_rows
+from workflow.lookups.tags import TagSite
 from workflow.report import write_report
 from workflow.report.limits import DEFAULT_USERS, Limits
 
@@ -62,6 +63,10 @@ class Results:
         """`measure` chooses among those of TagRecommendations."""
         rows = recommendations([self._published], str(user), top, measure)["recommendations"]
         return _ranked(rows, ["id", "name", "score", "because"])
+
+    def score(self, user: Id, item: Id) -> dict[str, float]:
+        """The seven tag scores of any pair, by measure."""
+        return dict(TagSite(self._published).pair(str(user), str(item))["scores"])
 
     def explain(self, item: Id, other: Id) -> dict[str, Any]:
         """What `alsoliked explain --json` prints."""

@@ -134,7 +134,7 @@ class NamedLists(Step):
     """A result file for each measure."""
 
     job = "mr.tags.named_lists:NamedListsJob"
-    keeps = ("catalogue",)
+    keeps = ("tagged_items.parquet", "vocabulary")
 
 
 _SCORES = {
@@ -202,5 +202,7 @@ def tag_lists(run: Run, tagging: Tagging, measures: Sequence[str], top: int, bm2
         names=run.sources["names"],
         tag_names=run.sources["tag_names"],
         measures=list(measures),
-        bm25=bm25,  # `alsoliked score` gives the BM25 measures even where no list has them
+        assignments=tagging.assignments,
+        top=top,  # these two are recorded for look-ups
+        bm25=bm25,
     )

@@ -23,6 +23,12 @@ class Assignments(NamedTuple):
     items: Array
     tags: Array
 
+    def first_of_item(self) -> Array:
+        """Which rows are the first of their user and item."""
+        first: Array = np.append(True, np.diff(self.items) != 0)
+        first[self.offsets[:-1]] = True
+        return first
+
 
 def read_assignments(job: BlockJob, part: Part) -> Assignments:
     return Assignments(*map(job.read(part.pieces["assignments"]).array, Assignments._fields))

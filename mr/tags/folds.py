@@ -36,9 +36,8 @@ class TrainingAssignmentsJob(BlockJob):
             rows = read_assignments(self, part)
             user_keys = hash_texts(self.read(part.pieces["users"]).texts("ids"))
             user_keys = stirred(user_keys + np.uint64(self.seed))
-            of_row = profile_of_entry(rows.offsets)
-            is_first = np.append(True, (np.diff(of_row) | np.diff(rows.items)) != 0)
-            users, items = of_row[is_first], rows.items[is_first]
+            is_first = rows.first_of_item()
+            users, items = profile_of_entry(rows.offsets)[is_first], rows.items[is_first]
             held = folds_of(users, user_keys, gather(item_keys, items)) == self.fold
             trained += count_codes(items[~held], len(item_keys))
             tested += count_codes(items[held], len(item_keys))

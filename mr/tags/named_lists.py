@@ -2,11 +2,17 @@
 
 from collections.abc import Iterator
 
-from mr.columns import Texts, take
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from mr.columns import Texts, take, to_arrow
+from mr.kernels.grouping import count_codes
 from mr.records import Manifest, Part, Source
 from mr.tables.job import TableJob
 from mr.tables.names import names_of
 from mr.tables.ordered import Columns, write_ordered
+from mr.tags.assignments import read_assignments
 from mr.tags.dictionaries import dictionary
 from mr.tags.folding import folded
 from mr.tags.schemas import TAG_NAMES
@@ -20,6 +26,7 @@ class NamedListsJob(TableJob):
 
     items: Manifest
     tags: Manifest
+    assignments: Manifest
     names: Source
     tag_names: Source
     measures: list[str]
@@ -46,10 +53,17 @@ class NamedListsJob(TableJob):
         tags = dictionary(self, self.tags).texts("ids")
         tag_names, accounts = names_of(self, tags, self.tag_names, TAG_NAMES, folded)
         yield from accounts
-        columns = {"items": ids, "item_names": names, "tags": tags, "tag_names": tag_names}
-        lists = {
-            measure: sum(part.facts["lists"] for part in getattr(self, measure).parts)
-            for measure in self.measures
-        }
-        counters = {"items": len(ids), "tags": len(tags), "covered": max(lists.values())}
-        yield Part("catalogue", 0, {"catalogue": self.write("catalogue", columns)}, counters)
+        pieces = {"vocabulary": self.write("vocabulary", {"ids": tags, "names": tag_names})}
+
+        users = np.zeros(len(ids), np.int64)
+        for part in self.assignments.parts:
+            rows = read_assignments(self, part)
+            users += count_codes(rows.items[rows.first_of_item()], len(ids))
+        table = pa.Table.from_arrays([ids, names, to_arrow(users)], ["item", "name", "users"])
+        with self.create("tagged_items.parquet", pieces) as file:
+            pq.write_table(table, file, use_dictionary=False, store_schema=False)
+
+        steps: list[Manifest] = [getattr(self, measure) for measure in self.measures]
+        covered = max(sum(part.facts["lists"] for part in step.parts) for step in steps)
+        counters = {"items": len(ids), "tags": len(tags), "covered": covered}
+        yield Part("catalogue", 0, pieces, counters)

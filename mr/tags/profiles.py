@@ -94,9 +94,11 @@ class Side:
     def total(self, fact: str) -> int:
         return sum(part.facts[fact] for part in self.counts.of_kind("profiles"))
 
+    def file(self, partition: int) -> ArrayFile:
+        return self.read(self.counts.pieces_named("profiles")[partition])
+
     def profiles(self, partition: int) -> Profiles:
-        file = self.read(self.counts.pieces_named("profiles")[partition])
-        return Profiles(*map(file.array, Profiles._fields))
+        return Profiles(*map(self.file(partition).array, Profiles._fields))
 
     @functools.cached_property
     def totals(self) -> Totals:

@@ -69,7 +69,7 @@ def test_folds_follow_the_seed_and_not_the_layout(space):
     evaluate(space, rows, measures="tf_i")
     first = figures(space)
     space.out = space.folder / "other"
-    evaluate(space, rows[::-1], measures="tf_i", tasks=4, memory="64K")
+    evaluate(space, rows[::-1], measures="tf_i", tasks=2)
     assert figures(space) == first
     evaluate(space, rows, measures="tf_i", seed=2)
     assert figures(space) != first

@@ -23,6 +23,7 @@ COMMANDS: dict[str, str] = {
     "related": "print the list of an item or page, by id or name",
     "recommend": "print items for a user, from related lists or from tags",
     "explain": "say why two items are, or are not, related",
+    "score": "print the seven tag scores of a user and an item",
     "report": "write OUT/report.html, one file to search and pass around",
     "plan": "show what a run would do, and why",
     "status": "show what is published and how the last runs went",

@@ -36,11 +36,11 @@ def visible(text: str) -> str:
     return text.translate(_VISIBLE)
 
 
-def table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> list[str]:
-    """Lines of aligned columns. Numbers go to the right, and floats get four decimals."""
+def table(header: Sequence[str], rows: Iterable[Sequence[Any]], decimals: int = 4) -> list[str]:
+    """Lines of aligned columns. Numbers go to the right."""
     rows = list(rows)
     numeric = [any(isinstance(row[at], int | float) for row in rows) for at in range(len(header))]
-    cells = [list(header), *([_cell(value) for value in row] for row in rows)]
+    cells = [list(header), *([_cell(value, decimals) for value in row] for row in rows)]
     widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
 
     def aligned(row: list[str]) -> str:
@@ -53,9 +53,9 @@ def table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> list[str]:
     return [Heading(aligned(cells[0])), *map(aligned, cells[1:])]
 
 
-def _cell(value: Any) -> str:
+def _cell(value: Any, decimals: int) -> str:
     if isinstance(value, float):
-        return f"{value:.4f}"
+        return f"{value:.{decimals}f}"
     return f"{value:,}" if isinstance(value, int) else visible("" if value is None else str(value))
 
 

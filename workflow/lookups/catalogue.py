@@ -53,7 +53,11 @@ class Catalogue:
         table, self.noun = all_rows(path), noun
         self.ids, self.names = texts(table["item"]), texts(table["name"])
         self.users = to_numpy(whole(table["users"]))
-        self.list_sizes = to_numpy(whole(table["list_size"]))
+        self._table = table
+
+    @cached_property
+    def list_sizes(self) -> Array:
+        return to_numpy(whole(self._table["list_size"]))
 
     def __getitem__(self, place: SupportsInt) -> Item:
         place = int(place)

@@ -10,8 +10,10 @@ from tasks.published import Published
 from workflow.lookups.lists import Lists
 from workflow.lookups.ranking import best_first
 from workflow.lookups.rows import texts, whole
+from workflow.lookups.tags import WORKFLOW as FROM_TAGS
+from workflow.lookups.tags import TagSite
 
-RECOMMENDERS = ("RecommendItems", "RelatedArtists", "RelatedItems")
+RECOMMENDERS = ("RecommendItems", "RelatedArtists", "RelatedItems", FROM_TAGS)
 
 
 def recommendations(
@@ -22,7 +24,11 @@ def recommendations(
     for published in versions:
         if published.workflow not in RECOMMENDERS:
             raise UsageError(f"{published.workflow} recommends nothing to users.")
-        if answer := from_related_lists(Lists(published), user, top, measure):
+        if published.workflow == FROM_TAGS:
+            answer = TagSite(published).recommendations(user, top, measure)
+        else:
+            answer = from_related_lists(Lists(published), user, top, measure)
+        if answer:
             found[published.workflow] = published.identity() | {"user": user} | answer
     if not found:
         names = " or ".join(published.workflow for published in versions)
