@@ -26,5 +26,7 @@ def run(bench: Bench) -> None:
     log, ours = beside_duckdb(bench, "2.2 million lines, 510 MB", 2_200_000)
     slow = record_at_a_time(bench, "by_record_rows", "AlsoViewed", log, 12_000_000)
     bench.compare("The same, beside plain mrjob", ours, slow)
-    bench.compare("The same, `--memory 400M`", bench.workflow("AlsoViewed", log, "--memory", "400M"))
+    bench.compare(
+        "The same, `--memory 400M`", bench.workflow("AlsoViewed", log, "--memory", "400M")
+    )
     beside_duckdb(bench, "20,000 lines", 20_000)

@@ -24,7 +24,9 @@ def beside_scikit_learn(bench: Bench, count: int, dimensions: int, k: int) -> tu
 
 def run(bench: Bench) -> None:
     points, measured = beside_scikit_learn(bench, 6_700_000, 8, 16)
-    one = record_at_a_time(bench, "by_record_rows", "KMeansIteration", points, 15_000_000, "--k", 16)
+    one = record_at_a_time(
+        bench, "by_record_rows", "KMeansIteration", points, 15_000_000, "--k", 16
+    )
     slow = {name: m._replace(seconds=m.seconds * ITERATIONS) for name, m in one.items()}
     bench.compare("The same, beside plain mrjob", measured, slow)
     bench.compare("The same, `--memory 400M`", [*ours(bench, points, 16), "--memory", "400M"])

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
+from mr.also_viewed.digests import FRESH, Digest, digest_of
 from mr.also_viewed.log_times import NOT_A_TIME, TIME_BYTES, read_time
 from mr.columns import Array
 from mr.kernels.intrinsics import load_word
@@ -43,6 +44,9 @@ class LogFields(NamedTuple):
     stops: Array
     statuses: Array
     times: Array  # seconds since 1970
+    methods: Array  # 64 bits of a digest
+    agents: Array
+    visitors: Array  # [half of a digest, line]
 
 
 def find_log_fields(text: Array, size: int) -> LogFields:
@@ -50,7 +54,9 @@ def find_log_fields(text: Array, size: int) -> LogFields:
     room = count_line_ends(text[: size + 1])
     lines, (starts, stops) = np.empty(room + 1, np.uint32), np.zeros((2, 5, room), np.uint32)
     verdicts, statuses = np.empty(room, np.uint8), np.zeros(room, np.uint16)
-    fields = LogFields(lines, verdicts, starts, stops, statuses, np.zeros(room, np.int64))
+    times, visitors = np.zeros(room, np.int64), np.empty((2, room), np.uint64)
+    methods, agents = np.empty((2, room), np.uint64)
+    fields = LogFields(lines, verdicts, starts, stops, statuses, times, methods, agents, visitors)
     count = _scan(text, size, fields)
     return LogFields(lines[: count + 1], *(column[..., :count] for column in fields[1:]))
 
@@ -61,12 +67,33 @@ def _scan(text: Array, size: int, fields: LogFields) -> int:
     while at < size:
         fields.lines[line] = at
         at, fields.verdicts[line] = _read_line(text, _skip_blanks(text, at), fields, line)
+        if fields.verdicts[line] == GOOD:
+            _digest_line(text, fields, line)
         while not _ends_line(text, at):
             at = _next_mark(text, at + 1)
         at += 2 if text[at] == CR and text[at + 1] == LF else 1
         line += 1
     fields.lines[line] = min(at, size)
     return line
+
+
+@inlined
+def _digest_line(text: Array, fields: LogFields, line: int) -> None:
+    """Now, while the line is in cache. A visitor is a user, or else a host with its agent."""
+    fields.methods[line] = _digest_field(FRESH, text, fields, METHOD, line)[0]
+    state = _digest_field(FRESH, text, fields, AGENT, line)
+    fields.agents[line], who = state[0], HOST
+    if fields.stops[USER, line] > fields.starts[USER, line]:
+        state, who = FRESH, USER
+    fields.visitors[0, line], fields.visitors[1, line] = _digest_field(
+        state, text, fields, who, line
+    )
+
+
+@inlined
+def _digest_field(state: Digest, text: Array, fields: LogFields, field: int, line: int) -> Digest:
+    start, stop = np.int64(fields.starts[field, line]), np.int64(fields.stops[field, line])
+    return digest_of(state, text, int(start), int(stop))
 
 
 @subroutine

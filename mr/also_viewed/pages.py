@@ -18,6 +18,7 @@ from mr.columns import (
     to_arrow,
     to_numpy,
 )
+from mr.kernels.spans import copy_spans
 from mr.tables.cells import is_empty, matches
 
 _LOGIN_IN_URL = r"(?i)^(https?://)[^/?#]*@"
@@ -35,7 +36,8 @@ def pages_of(targets: Texts, rules: ViewRules) -> tuple[Texts, dict[str, Array]]
         before, after = _cut_at(paths, ";")
         paths = _joined(before, ";", _without_parameters(after, ";", rules))
     if rules.query == "clean":
-        queries = _without_parameters(pc.replace_substring(queries, "&amp;", "&"), "&;", rules)
+        queries = pc.replace_substring(queries, "&amp;", "&") if _holds(queries, ";") else queries
+        queries = _without_parameters(queries, "&;", rules)
     pages = paths if rules.query == "drop" else _joined(paths, "?", queries)
 
     discards = {"target": ~addressed}
@@ -85,11 +87,11 @@ def _holds(texts: Texts, mark: str) -> bool:
 
 def _cut_at(texts: Texts, mark: str) -> tuple[Texts, Texts]:
     """What comes before the first mark, and what comes after it."""
-    lists = pc.split_pattern(texts, mark, max_splits=1)
-    offsets = to_numpy(lists.offsets)
-    halves = pa.concat_arrays([lists.flatten(), pa.repeat(text_scalar(""), 1)])
-    seconds = np.where(np.diff(offsets) > 1, offsets[:-1] + 1, offsets[-1])
-    return take(halves, offsets[:-1]), take(halves, seconds)
+    offsets, data = text_buffers(texts)
+    starts, stops = offsets[:-1], offsets[1:]
+    marks = np.append(np.flatnonzero(data == ord(mark)), len(data))
+    cuts = np.minimum(marks[marks.searchsorted(starts)], stops)
+    return copy_spans(data, starts, cuts), copy_spans(data, np.minimum(cuts + 1, stops), stops)
 
 
 def _joined(heads: Texts, mark: str, tails: Texts) -> Texts:

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from mr.also_viewed.digests import as_keys
 from mr.also_viewed.views import pages_in_use
-from mr.also_viewed.visitors import as_keys
 from mr.columns import encode, join_texts, offsets_of, text_buffers
 from mr.job import BlockJob
 from mr.records import Manifest, Part

@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mr.also_viewed.digests import as_keys
 from mr.also_viewed.log_fields import AGENT, GOOD, METHOD, TARGET, LogFields
 from mr.also_viewed.pages import pages_of
 from mr.also_viewed.rules import ViewRules
-from mr.also_viewed.visitors import visitors_of
 from mr.columns import Array, Texts, encode, take
 from mr.kernels.grouping import gather
-from mr.kernels.spans import number_spans
+from mr.kernels.spans import copy_spans, number_keys, number_spans
 from mr.tables.cells import is_empty, matches
 from mr.tables.reader import Coded
 
@@ -31,23 +31,26 @@ def find_views(text: Array, fields: LogFields, rules: ViewRules) -> Views:
         discarded[reason], lines = int(np.count_nonzero(unwanted)), lines[~unwanted]
         return ~unwanted
 
-    def distinct(field: int) -> tuple[Array, Texts]:
-        return number_spans(text, fields.starts[field][lines], fields.stops[field][lines])
+    def distinct(field: int, digests: Array) -> tuple[Array, Texts]:
+        codes, firsts = number_keys(digests[lines])
+        shown = lines[firsts]
+        return codes, copy_spans(text, fields.starts[field][shown], fields.stops[field][shown])
 
-    codes, methods = distinct(METHOD)
+    codes, methods = distinct(METHOD, fields.methods)
     discard("method", ~matches(methods, f"^({'|'.join(rules.methods)})$")[codes])
     discard("status", ~_wanted_statuses(rules.statuses)[fields.statuses[lines]])
 
-    codes, targets = distinct(TARGET)
+    codes, targets = number_spans(text, fields.starts[TARGET][lines], fields.stops[TARGET][lines])
     pages, unwanted_targets = pages_of(targets, rules)
     for reason, unwanted in unwanted_targets.items():
         codes = codes[discard(reason, gather(unwanted, codes))]
     if rules.crawlers:
-        agent_codes, agents = distinct(AGENT)
+        agent_codes, agents = distinct(AGENT, fields.agents)
         crawlers = matches(agents, f"(?i){rules.crawlers}") & ~is_empty(agents)
         codes = codes[discard("crawler", gather(crawlers, agent_codes))]
 
-    visitors = Coded(*encode(visitors_of(text, fields, lines)))
+    visitor_codes, firsts = number_keys(fields.visitors[0][lines])
+    visitors = Coded(visitor_codes, as_keys(fields.visitors.T[lines[firsts]]))
     return Views(visitors, pages_in_use(codes, pages), fields.times[lines], discarded)
 
 
