@@ -52,6 +52,7 @@ class BlockJob(MRJob):  # type: ignore[misc]
 
     # Set while the inline runner is at work. Other runners' tasks report through the store.
     on_progress: ClassVar[Callable[[float], None] | None] = None
+    _arguments: ClassVar[tuple[Any, set[str]] | None] = None
 
     root: StorePath  # the folder of all steps
     attempt: StorePath
@@ -75,9 +76,14 @@ class BlockJob(MRJob):  # type: ignore[misc]
         return os.path.join(os.path.dirname(__file__), "launch.py")
 
     def configure_args(self) -> None:
+        # A job is made four times for each run of it, and mrjob has hundreds of options to set up.
+        if BlockJob._arguments:
+            self.arg_parser, self._passthru_arg_dests = BlockJob._arguments
+            return
         super().configure_args()
         self.add_passthru_arg("--job", help="this class, as module:name")
         self.add_passthru_arg("--attempt", help="the folder that holds this attempt's spec.json")
+        BlockJob._arguments = self.arg_parser, self._passthru_arg_dests
 
     def steps(self) -> list[MRStep]:
         if type(self).reduce_key is BlockJob.reduce_key:
