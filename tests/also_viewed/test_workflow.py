@@ -132,8 +132,10 @@ def test_a_visitor_who_saw_everything_can_be_capped(space):
 def test_only_rejects_hold_an_address_or_a_name(space):
     secrets = ["203.0.113.", "2001:db8", ".example", "alice", "Firefox"]
     own = line("203.0.113.1", "/1?user=alice&to=alice%40mail.example&ip=203.0.113.1", user="alice")
-    source = space.write("access.log", "".join([*random_lines(1), own, own[:40]]))
+    private = line("203.0.113.1", "/users/alice/orders", user="alice") * 2
+    source = space.write("access.log", "".join([*random_lines(1), own, private, own[:40]]))
     outcome = space.run("AlsoViewed", source=source)
+    assert space.alsoliked("report", space.out).status == 0
     assert not any(secret in outcome.stdout + outcome.stderr for secret in secrets)
     assert "alice" in (space.out / "rejects/AlsoViewed/source.tsv").read_text()
     for path in space.out.rglob("*"):
@@ -141,6 +143,8 @@ def test_only_rejects_hold_an_address_or_a_name(space):
             content = path.read_bytes().decode(errors="replace")
             if path.suffix == ".parquet":
                 content = str(pq.read_table(path).to_pylist())
+            if "_alsoliked" in path.parts:  # its dictionaries have every page
+                content = content.replace("/users/alice/orders", "")
             assert not any(secret in content for secret in secrets), path
 
 
@@ -156,3 +160,11 @@ def test_nasa(space, gap):
     source = real_data("nasa-http/access.log")
     space.run("AlsoViewed", source=source, session_gap=gap and "30m")
     assert_lists(space, slow_lists(slow_visits(source.read_text().splitlines(), gap)))
+
+
+@pytest.mark.cluster
+def test_spark_gives_the_same_file(space, on_spark):
+    options = {"source": space.write("log", "".join(random_lines(1))), "session_gap": "1h"}
+    space.run("AlsoViewed", out="inline", **options)
+    space.run("AlsoViewed", **options, **on_spark)
+    assert space.tsv("also_viewed.tsv") == space.tsv("also_viewed.tsv", "inline") != []

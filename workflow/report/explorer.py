@@ -16,6 +16,8 @@ def explorer_of(lists: Lists, limits: Limits) -> dict[str, Any]:
     catalogue, noun = lists.catalogue, lists.wording.item
     order = np.lexsort((-catalogue.users, catalogue.list_sizes == 0))
     order = order[(catalogue.users[order] > 0) | (catalogue.list_sizes[order] > 0)]
+    if noun == "page":  # the URL of one that few saw may name its visitor, or be a secret link
+        order = order[catalogue.list_sizes[order] > 0]
     kept = order[: limits.items]
     owners = take(catalogue.ids, kept)
     entries = entries_of(lists.rows(owners.to_pylist()), owners, limits.top)
