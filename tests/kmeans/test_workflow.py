@@ -187,3 +187,14 @@ def test_movielens_ratings_by_time(space):
     theirs = KMeans(3, init=result(space, "start")[1], n_init=1, tol=0).fit(points)
     assert result(space, "points")[0].tolist() == theirs.labels_.tolist()
     assert result(space, "centres")[1] == pytest.approx(theirs.cluster_centers_, rel=1e-9)
+
+
+@pytest.mark.cluster
+def test_spark_gives_the_same_clusters(space, on_spark):
+    options = {"source": space.write("points.tsv", clouds(6)), "k": 4, "max_iterations": 2}
+    space.run("KMeans", out="inline", **options)
+    space.run("KMeans", **options, **on_spark)
+    for name in ("kmeans_start.tsv", "kmeans_points.tsv"):
+        assert space.tsv(name) == space.tsv(name, "inline")
+    inline = np.array(space.tsv("kmeans_centres.tsv", "inline"), float)
+    assert result(space, "centres")[1] == pytest.approx(inline[:, 1:], abs=1e-12)
