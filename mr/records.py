@@ -147,6 +147,7 @@ class Schema:
 
     columns: list[Column]
     spare_columns: int = 0  # how many more a file without a header may have
+    strict: bool = False  # for a look-up: any fault fails the run
 
 
 @record
@@ -156,3 +157,4 @@ class ReadOptions:
     separator: str = ""
     decimal: str = ""
     time_format: str = ""
+    columns: dict[str, str] = field(default_factory=dict)  # by role: a name, a number or "none"

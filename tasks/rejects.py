@@ -15,13 +15,32 @@ _SHOWN_CHARACTERS = 80
 
 @dataclass(frozen=True)
 class FileAccount:
-    """What became of one file's lines."""
+    """What became of the lines of one file, or of one member of an archive."""
 
     file: SourceFile
+    member: str
     parts: list[Part]  # of its ranges, in order
     rows: int
     rejected: int
     unreadable: list[str]
+
+    @property
+    def name(self) -> str:
+        return f"{self.file.url}/{self.member}" if self.member else self.file.url
+
+    @property
+    def reading(self) -> dict[str, Any]:
+        """How it was taken as a table. Of files that were read together, only the first says."""
+        readings = [part.facts["reading"] for part in self.parts if "reading" in part.facts]
+        with_rows = (r for r in readings if r["has_rows"])
+        return next(with_rows, readings[0] if readings else {})
+
+    def columns(self) -> str:
+        """Such as: user = userId ('1'), item = column 2 ('7'), value = 1"""
+        return ", ".join(
+            f"{role} = {label + f' ({cell!r})' * bool(cell) if label else cell}"
+            for role, label, cell in self.reading.get("columns", ())
+        )
 
     def rejects(self, root: StorePath) -> Iterator[dict[str, Any]]:
         """Columns for each range that has any, with `line` counted from the top of the file."""
@@ -43,7 +62,7 @@ class FileAccount:
         def described() -> Iterator[str]:
             for columns in self.rejects(root):
                 for row in (columns["ambiguous"] | (not ambiguous)).nonzero()[0]:
-                    text = columns["text"][row].as_buffer().to_pybytes().decode(errors="replace")
+                    text = columns["text"][row].as_py()
                     shown = text[:_SHOWN_CHARACTERS] + "…" * (len(text) > _SHOWN_CHARACTERS)
                     yield f"line {columns['line'][row]}: {columns['reason'][row]}: {shown!r}"
 
@@ -57,13 +76,17 @@ def accounts_of(source: Source, manifest: Manifest) -> list[FileAccount]:
             by_digest[part.key[1]].append(part)
     accounts = []
     for file in source.files:
-        parts = [part for part in by_digest[file.digest] if part.kind == "lines"]
-        faults = {p.facts["fault"] for p in by_digest[file.digest] if p.kind == "unreadable"}
-        rows, rejected = (
-            sum(part.counters[f"{source.option}_{counter}"] for part in parts)
-            for counter in ("rows", "rejected")
-        )
-        accounts.append(FileAccount(file, parts, rows, rejected, sorted(faults)))
+        faults = [p.facts["fault"] for p in by_digest[file.digest] if p.kind == "unreadable"]
+        by_member = defaultdict(list)
+        for part in by_digest[file.digest]:
+            if part.kind == "lines":
+                by_member[part.key[3], part.facts["member"]].append(part)
+        for (_, member), parts in (by_member or {(0, ""): []}).items():
+            rows, rejected = (
+                sum(part.counters[f"{source.option}_{counter}"] for part in parts)
+                for counter in ("rows", "rejected")
+            )
+            accounts.append(FileAccount(file, member, parts, rows, rejected, faults))
     return accounts
 
 
@@ -85,7 +108,7 @@ def keep_rejects(places: Places, option: str, accounts: list[FileAccount]) -> No
     path, index = rejects_path(places, option), places.state / "rejects.json"
     faulty = [account for account in accounts if account.rejected]
     written = load_table(index)
-    content = short_hash([[account.file.url, account.parts] for account in faulty])
+    content = short_hash([[account.name, account.parts] for account in faulty])
     if not faulty:
         if written.pop(option, None):
             path.delete()
@@ -102,7 +125,7 @@ def _write(file: BinaryIO, accounts: list[FileAccount], root: StorePath) -> None
 
     file.write(b"file\tline\treason\ttext\n")
     for account in accounts:
-        name = as_cells(texts_of([account.file.url]))[0]
+        name = as_cells(texts_of([account.name]))[0]
         for columns in account.rejects(root):
             line = integer_cells(columns["line"])
             file.write(tsv_lines([name, line, columns["reason"], columns["text"]]))

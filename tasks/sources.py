@@ -4,6 +4,7 @@ import fnmatch
 import re
 from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 
 from mr.errors import MissingInputError, RunError
 from mr.records import Source, SourceFile
@@ -11,7 +12,15 @@ from mr.store import Entry, StorePath, locate
 from tasks.state import REJECTS_FOLDER, STATE_FOLDER, Places, load_table
 
 _WILDCARD = re.compile(r"[*?\[]")
+_WITHIN_ARCHIVE = re.compile(r"(.+?\.(?:zip|tar|t?gz|bz2|xz|zst))/(.+?)/?", re.IGNORECASE)
 _PARALLEL_REQUESTS = 8
+
+
+@dataclass(frozen=True)
+class Members(Entry):
+    """An archive, of which only the files that match a pattern are wanted."""
+
+    pattern: str
 
 
 def list_sources(addresses: Mapping[str, str], places: Places) -> dict[str, list[Entry]]:
@@ -19,7 +28,11 @@ def list_sources(addresses: Mapping[str, str], places: Places) -> dict[str, list
     listed = {option: _list(address, places) for option, address in addresses.items() if address}
     others = {e.path.resolved() for option in listed if option != "source" for e in listed[option]}
     if others and locate(addresses["source"]).stat() is None:
-        listed["source"] = [e for e in listed["source"] if e.path.resolved() not in others]
+        listed["source"] = [
+            entry
+            for entry in listed["source"]
+            if isinstance(entry, Members) or entry.path.resolved() not in others
+        ]
     for option, entries in listed.items():
         if not entries:
             flag = option.replace("_", "-")
@@ -30,6 +43,8 @@ def list_sources(addresses: Mapping[str, str], places: Places) -> dict[str, list
 def _list(address: str, places: Places) -> list[Entry]:
     if single := locate(address).stat():
         return [single]
+    if (within := _WITHIN_ARCHIVE.fullmatch(address)) and (archive := locate(within[1]).stat()):
+        return [Members(archive.path, archive.size, archive.stamp, within[2])]
     folder, pattern = locate(address), ["*"]
     entries = list(folder.walk(_is_hidden))
     if not entries and (wildcard := _WILDCARD.search(address)):
@@ -82,7 +97,9 @@ def snapshot(
         if stamp != entry.stamp:
             digest = entry.path.digest()
             _require_stamp(entry.path, entry.stamp)
-        return SourceFile(entry.path.url, entry.size, entry.stamp, digest)
+        members = entry.pattern if isinstance(entry, Members) else ""
+        digest = digest.partition("#")[0] + f"#{members}" * bool(members)
+        return SourceFile(entry.path.url, entry.size, entry.stamp, digest, members)
 
     with ThreadPoolExecutor(_PARALLEL_REQUESTS) as pool:
         return {

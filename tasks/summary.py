@@ -35,6 +35,8 @@ def _reading(run: Run, option: str, accounts: list[FileAccount]) -> Iterator[tup
     where = f": see {rejects_path(run.places, option)}" * (rejected > 0)
     label = "rows" if option == "source" else option.replace("_", " ")
     yield label, f"{rows:,} read{files}, {rejected:,} rejected{where}"
+    if columns := next((a.columns() for a in accounts if a.rows and a.reading), ""):
+        yield "", columns
     for account in accounts:
         for fault in account.unreadable:
             yield "", f"not used: {account.file.url}{fault}"

@@ -12,6 +12,7 @@ from tasks.parameters import Choice, Option
 from tasks.workflow_task import WorkflowTask
 
 DEMO_FOLDER = "alsoliked-demo"
+_COLUMN_HELP = "the column's name in the header, or its number from 1"
 
 driver.install()
 
@@ -48,6 +49,15 @@ class TableWorkflow(Workflow):
     separator = Choice(["tab", "space", ",", ";", "|", "::"], "", "if it is not detected")
     decimal = Choice([".", ","], "", "the decimal mark, if a value like 1,500 leaves it open")
     time_format = Option("", "how times are written, if that is not clear, such as %d/%m/%Y")
+    user_column = Option("", _COLUMN_HELP)
+    item_column = Option("", _COLUMN_HELP)
+    value_column = Option("", f"{_COLUMN_HELP}; with none, every value is 1")
+    time_column = Option("", f"{_COLUMN_HELP}, or none")
 
     def read_options(self) -> ReadOptions:
-        return ReadOptions(self.separator, self.decimal, self.time_format)
+        columns = {
+            name.removesuffix("_column"): choice
+            for name, choice in self.param_kwargs.items()
+            if name.endswith("_column") and choice
+        }
+        return ReadOptions(self.separator, self.decimal, self.time_format, columns)

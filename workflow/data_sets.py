@@ -35,10 +35,13 @@ DATA_SETS = {
 }
 
 
+def cache_folder() -> str:
+    return f"{os.environ.get('XDG_CACHE_HOME') or '~/.cache'}/alsoliked/data"
+
+
 def fetch(name: str, files: Mapping[str, str]) -> dict[str, str]:
     """The address of each of `files`, which are named by option."""
-    cache = os.environ.get("XDG_CACHE_HOME") or "~/.cache"
-    folder = locate(cache) / "alsoliked" / "data" / name
+    folder = locate(cache_folder()) / name
     url, terms = DATA_SETS[name]
     console.say(f"{name} is {terms}.")
     if not all((folder / file).stat() for file in files.values()):
@@ -48,6 +51,8 @@ def fetch(name: str, files: Mapping[str, str]) -> dict[str, str]:
             with tempfile.TemporaryFile() as archive:
                 _download(name, url, archive)
                 _unpack(archive, folder)
+            if lacking := [file for file in files.values() if not (folder / file).stat()]:
+                raise zipfile.BadZipFile(f"it holds no {lacking[0]}")
         except (OSError, http.client.HTTPException, zipfile.BadZipFile, zlib.error) as error:
             raise MissingInputError(
                 f"Could not get {name} from {url}: {error}. Try again, or unpack it into {folder}."

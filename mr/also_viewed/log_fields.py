@@ -15,8 +15,7 @@ from mr.also_viewed.log_times import NOT_A_TIME, TIME_BYTES, read_time
 from mr.columns import Array
 from mr.kernels.intrinsics import load_word
 from mr.kernels.jit import inlined, kernel, subroutine
-from mr.tables.fields import CR, HASH, LF, QUOTE, SPACE
-from mr.tables.fields import _byte as byte_at
+from mr.tables.fields import CR, HASH, LF, QUOTE, SPACE, byte_at
 from mr.tables.lines import count_line_ends
 
 HOST, USER, METHOD, TARGET, AGENT = range(5)

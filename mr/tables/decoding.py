@@ -31,7 +31,7 @@ def as_utf8(texts: Texts) -> Texts:
     return texts
 
 
-def stream_encoding(head: bytes | bytearray, chosen: str) -> str | None:
+def stream_encoding(head: bytes | bytearray) -> str | None:
     """The encoding of a file that must be decoded from its start; None if `decode` will do."""
-    encoding = chosen or json.detect_encoding(head)
+    encoding = json.detect_encoding(head)
     return None if encoding.startswith("utf-8") else encoding

@@ -6,100 +6,115 @@ import numpy as np
 
 from mr.columns import Array
 from mr.kernels.jit import inlined, kernel, subroutine
+from mr.tables.cuts import LONGEST_LINE
+from mr.tables.lines import Lines, count_line_ends
 
 LF, CR, SPACE, QUOTE, HASH = b'\n\r "#'
-BLANK = 0  # the width of a line that is empty, all separators, or a comment
+BLANK = 0  # the width of a record that is empty, all separators, or a comment
 
 
 class Fields(NamedTuple):
-    """One entry for each line. A wanted field that a line lacks is an empty span."""
+    """One entry for each record. A wanted field that a record lacks is an empty span."""
 
-    lines: Array  # where each line starts, and where the last one ends
+    bounds: Array  # where each record starts, and where the last one ends
     widths: Array  # how many fields it has, up to its last that is not empty
-    starts: Array  # [wanted field, line]
+    starts: Array  # [wanted field, record]
     stops: Array
 
+    @classmethod
+    def room_for(cls, lines: Lines, wanted: int) -> "Fields":
+        """With one more row of spans, which takes the unwanted fields."""
+        room = count_line_ends(lines.text[: lines.size + 1])
+        spans = np.zeros((2, wanted + 1, room), np.uint32)
+        return cls(np.empty(room + 1, np.uint32), np.empty(room, np.uint32), spans[0], spans[1])
 
-def find_fields(text: Array, size: int, separator: str, quoted: bool, wanted: list[int]) -> Fields:
+    def first(self, count: int) -> "Fields":
+        starts, stops = self.starts[:-1, :count], self.stops[:-1, :count]
+        return Fields(self.bounds[: count + 1], self.widths[:count], starts, stops)
+
+
+def find_fields(lines: Lines, separator: str, quoted: bool, wanted: list[int]) -> Fields:
     """The spans of the fields numbered in `wanted`, without outer spaces but with their quotes.
 
-    text[:size] is whole lines, and text[size] is a spare line feed.
+    A record is a line. Only if `quoted` may a field in quotes join several.
     """
-    room = _count_line_ends(text[: size + 1])
-    spans = np.zeros((2, len(wanted) + 1, room), np.uint32)  # the last row takes unwanted fields
+    fields = Fields.room_for(lines, len(wanted))
     slots = np.full(max(wanted) + 2, len(wanted), np.uint32)
     slots[wanted] = range(len(wanted))
-    fields = Fields(np.empty(room + 1, np.uint32), np.empty(room, np.uint32), spans[0], spans[1])
-    count = _scan(text, size, ord(separator[0]), len(separator), quoted, slots, fields)
-    starts, stops = spans[:, :-1, :count]
-    return Fields(fields.lines[: count + 1], fields.widths[:count], starts, stops)
-
-
-@kernel
-def _count_line_ends(text: Array) -> int:
-    count = 0
-    for at in range(len(text)):
-        count += (text[at] == LF) | (text[at] == CR)
-    return count
+    mark, count = (ord(separator[0]), len(separator), quoted), 0
+    for start, stop in zip([0, *lines.ends], lines.ends, strict=False):
+        count = _scan(lines.text, start, stop, *mark, slots, fields, count)
+    return fields.first(count)
 
 
 @inlined
-def _byte(text: Array, at: int) -> int:
+def byte_at(text: Array, at: int) -> int:
     return text[np.uint64(at)]  # type: ignore[no-any-return]  # unsigned: no test for wrap-around
 
 
 @inlined
 def _ends_field(text: Array, at: int, separator: int, doubled: bool) -> bool:
-    byte = _byte(text, at)
+    byte = byte_at(text, at)
     if byte == separator:
-        return not doubled or _byte(text, at + 1) == separator
+        return not doubled or byte_at(text, at + 1) == separator
     return (byte == LF) | (byte == CR)
 
 
 @subroutine
-def _skip_quoted(text: Array, start: int) -> int:
-    """The place after the closing quote, or `start` if the line ends first."""
-    at = start + 1
-    while text[at] != LF and text[at] != CR:
+def _skip_quoted(
+    text: Array, start: int, size: int, separator: int, doubled: bool, quoted: bool
+) -> int:
+    """The place after the closing quote. `start` if there is none that ends the field."""
+    at, reach = start + 1, min(size, start + LONGEST_LINE)
+    while at < reach and (quoted or (text[at] != LF and text[at] != CR)):
         if text[at] == QUOTE:
-            if text[at + 1] != QUOTE:
-                return at + 1
             at += 1
+            if text[at] != QUOTE:
+                while text[at] == SPACE and separator != SPACE:
+                    at += 1
+                return at if _ends_field(text, at, separator, doubled) else start
         at += 1
     return start
 
 
 @kernel
 def _scan(
-    text: Array, size: int, separator: int, length: int, quoted: bool, slots: Array, fields: Fields
+    text: Array,
+    at: int,
+    size: int,
+    separator: int,
+    length: int,
+    quoted: bool,
+    slots: Array,
+    fields: Fields,
+    record: int,
 ) -> int:
-    at = line = 0
     while at < size:
-        fields.lines[line] = at
-        comment = _byte(text, at) == HASH and _byte(text, at + 1) <= SPACE
+        fields.bounds[record] = at
+        comment = byte_at(text, at) == HASH and byte_at(text, at + 1) <= SPACE
         field = width = 0
         while True:
-            while _byte(text, at) == SPACE:
+            while byte_at(text, at) == SPACE:
                 at += 1
             start = at
-            if quoted and _byte(text, at) == QUOTE:
-                at = _skip_quoted(text, at)
+            if byte_at(text, at) == QUOTE and not comment:
+                at = _skip_quoted(text, at, size, separator, length == 2, quoted)
             while not _ends_field(text, at, separator, length == 2):
                 at += 1
             stop = at
-            while stop > start and _byte(text, stop - 1) == SPACE:
+            while stop > start and byte_at(text, stop - 1) == SPACE:
                 stop -= 1
             slot = slots[np.uint64(min(field, len(slots) - 1))]
-            fields.starts[slot, np.uint64(line)] = start
-            fields.stops[slot, np.uint64(line)] = stop
+            fields.starts[slot, np.uint64(record)] = start
+            fields.stops[slot, np.uint64(record)] = stop
             field += 1
             if stop > start:
                 width = field
-            if _byte(text, at) != separator:
+            if byte_at(text, at) != separator:
                 break
             at += length
-        at += 2 if _byte(text, at) == CR and _byte(text, at + 1) == LF else 1
-        fields.widths[line] = BLANK if comment else width
-        line += 1
-    fields.lines[line] = min(at, size)
-    return line
+        at += 2 if byte_at(text, at) == CR and byte_at(text, at + 1) == LF else 1
+        fields.widths[record] = BLANK if comment else width
+        record += 1
+    fields.bounds[record] = size
+    return record

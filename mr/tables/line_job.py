@@ -22,8 +22,9 @@ from typing import TypeAlias, TypeVar
 from mr.job import BlockJob
 from mr.records import Part, Source, Span
 from mr.tables.cuts import Cuts
-from mr.tables.lines import Lines, Text, texts_of_span
+from mr.tables.lines import Lines
 from mr.tables.streams import batches, drain
+from mr.tables.texts import Text, texts_of_span
 from mr.tables.verdicts import Verdicts
 
 Chunk = TypeVar("Chunk")
@@ -52,8 +53,9 @@ class LineJob(BlockJob):
         ]
         # Files that are read together are read again together, so only many are grouped.
         least = -(-step // max(-(-len(files) // _FILES_READ_APART), 1))
-        groups = batches(spans, lambda span: max(span.stop - span.start, least), 2 * step)
-        return self.shared_out(list(groups))
+        small = [span for span in spans if span.file.size <= step]
+        groups = batches(small, lambda span: max(span.file.size, least), 2 * step)
+        return self.shared_out([*([span] for span in spans if span.file.size > step), *groups])
 
     def map_lines(
         self, split: Split, work: Callable[[Lines], Result], cuts: Cuts | None = None
@@ -77,12 +79,11 @@ class LineJob(BlockJob):
         chunks_of: Callable[[Text], Iterator[Chunk]],
         work: Callable[[list[Chunk]], Result],
         size_of: Callable[[Chunk], int],
-        encoding: str = "",
     ) -> list[Result]:
         """The general form: `work` gets one chunk, or several small ones."""
 
         def chunks(span: Span) -> Iterator[Chunk]:
-            for text in texts_of_span(span, encoding):
+            for text in texts_of_span(span):
                 yield from chunks_of(text)
             if span.share_per_byte:
                 self.advance((span.stop - span.start) * span.share_per_byte)
@@ -110,4 +111,6 @@ class LineJob(BlockJob):
             pieces = {"rejects": self.write("rejects", rejects)} if rejects else {}
             key = [source.option, origin.file.digest, *origin.place]
             parts.append(Part("lines", key, pieces, counters, facts))
+        if others := sorted({part.key[1] for part in parts} - {parts[0].key[1]}):
+            parts[0].facts["read_with"] = others
         return parts

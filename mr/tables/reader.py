@@ -1,20 +1,24 @@
-"""Reading a range of a delimited file into columns, and setting its malformed lines aside."""
+"""Reading a table of any form into columns, and setting its malformed lines aside."""
 
+import importlib
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
-from mr.columns import Array, Texts, encode, take, texts_of
+from mr.columns import Array, Texts, take
 from mr.kernels.grouping import gather
-from mr.kernels.spans import copy_spans, number_spans
-from mr.records import Column, ReadOptions, Schema, SourceFile
-from mr.tables.cells import Cells, clean, is_empty, read_numbers
-from mr.tables.fields import BLANK, HASH, Fields, find_fields
-from mr.tables.layout import Layout
-from mr.tables.ranges import read_lines
+from mr.records import Column, ReadOptions, Schema
+from mr.tables import json_lines, movies
+from mr.tables.cells import Cells, is_empty
+from mr.tables.layout import Block, Columns, Layout
+from mr.tables.numbers import read_numbers
+from mr.tables.texts import Text
 from mr.tables.times import read_times
+from mr.tables.verdicts import Verdicts
+
+_SHOWN_CHARACTERS = 30
 
 
 @dataclass
@@ -31,93 +35,97 @@ class Coded:
 
 
 @dataclass
-class Chunk:
-    columns: dict[str, Coded]  # in a text column, values are distinct and all in use
+class Table:
+    columns: dict[str, Coded]  # the good rows; in a text column, values are distinct and in use
     rows: int
-    lines: int
-    rejects: dict[str, Array | Texts]  # line (from 0), reason, text, ambiguous
+    verdicts: Verdicts
+    reading: dict[str, Any]  # for the driver: each role's column and a cell of it, and more
 
 
-def read_chunk(
-    file: SourceFile, start: int, stop: int, schema: Schema, layout: Layout, options: ReadOptions
-) -> Chunk:
-    text, size = read_lines(file, layout.first_byte, start, stop)
-    present = [column for column in schema.columns if column.role in layout.fields]
-    wanted = [layout.fields[column.role] for column in present]
-    fields = find_fields(text, size, layout.separator, layout.quoted, wanted)
+def blocks_of(text: Text, schema: Schema, options: ReadOptions) -> Iterator[Block]:
+    if text.parquet:
+        form = "parquet"
+    elif movies.FIRST_MOVIE.match(text.head, text.first_byte):
+        form = "movies"
+    elif json_lines.FIRST_OBJECT.match(text.head, text.first_byte):
+        form = "json_lines"
+    else:
+        form = "delimited"
+    text.require_text()
+    return _module(form).blocks(text, schema, options)  # type: ignore[no-any-return]
 
-    verdicts = _Verdicts(fields)
-    needed = 1 + max(layout.fields[column.role] for column in present if not column.optional)
-    verdicts.reject(fields.widths < needed, f"too few fields: expected {needed}")
-    if schema.columns[-1].kind != "text" or layout.separator != "\t":
-        verdicts.reject(fields.widths > layout.width, f"too many fields: expected {layout.width}")
 
+def _module(form: str) -> Any:
+    """Each form's module has `blocks` and `split`."""
+    return importlib.import_module(f"mr.tables.{form}")
+
+
+def read_table(blocks: list[Block], schema: Schema, options: ReadOptions) -> Table:
+    """The blocks have equal layouts."""
+    layout = blocks[0].layout
+    cut: Columns = _module(layout.form).split([block.content for block in blocks], layout, schema)
+    raw, verdicts = cut
     columns = {}
-    for column, starts, stops in zip(present, fields.starts, fields.stops, strict=True):
-        codes, raw = number_spans(text, starts, stops)
-        texts, broken = clean(raw, layout.quoted)
-        cells = _convert(texts, column, layout, options)
-        for reason, faulty in ({"is not UTF-8 text": broken} | cells.faults).items():
-            if faulty.any():
-                verdicts.reject(gather(faulty, codes), f"the {column.role} {reason}")
-        for reason, faulty in cells.ambiguities.items():
-            if faulty.any():
-                verdicts.reject(
-                    gather(faulty, codes), f"the {column.role} {reason}", stops_run=True
-                )
-        columns[column.role] = Coded(codes, cells.values)
-        if texts is not raw and cells.values is texts:  # "a" and a are now one id
-            merged, distinct = encode(texts)
-            columns[column.role] = Coded(gather(merged, codes), distinct)
+    for column in schema.columns:
+        if column.role in raw:
+            columns[column.role] = _converted(*raw[column.role], column, layout, options, verdicts)
 
     good = verdicts.good()
-    if not good.all():
+    rows = int(np.count_nonzero(good))
+    shown = {
+        role: [layout.label(role), _cell(*raw[role], int(good.argmax())) if rows else ""]
+        for role in columns
+    }
+    if rows < len(good):
         columns = {role: _only(coded, good) for role, coded in columns.items()}
-    return Chunk(columns, int(np.count_nonzero(good)), len(good), verdicts.rejects(text))
+    for column in schema.columns:
+        if column.role not in columns and column.kind in ("number", "count"):
+            columns[column.role] = Coded(np.zeros(rows, np.uint32), np.ones(1))
+            shown[column.role] = ["", "1"]
+    reading = {
+        "columns": [[role, *pair] for role, pair in shown.items()],
+        "has_rows": rows > 0,
+        # Almost any text passes for a table of ids alone, unless a header or a number is checked.
+        "checked": bool(layout.header) or "value" in layout.fields,
+        "separator": layout.separator,
+    }
+    return Table(columns, rows, verdicts, reading)
 
 
-def _convert(texts: Texts, column: Column, layout: Layout, options: ReadOptions) -> Cells:
-    if column.kind in ("number", "count"):
-        return read_numbers(texts, options.decimal, negative=column.kind == "number")
+def _converted(
+    codes: Array,
+    distinct: Texts | Array,
+    column: Column,
+    layout: Layout,
+    options: ReadOptions,
+    verdicts: Verdicts,
+) -> Coded:
+    sample = layout.sample_of(column.role)
     if column.kind == "time":
-        field = layout.fields[column.role]
-        sample = [row[field] for row in layout.sample if field < len(row)]
-        return read_times(texts, sample, options.time_format)
-    return Cells(texts, {"is empty": is_empty(texts)})
+        cells = read_times(distinct, sample, options.time_format)
+    elif column.kind in ("number", "count"):
+        counts, continental = column.kind == "count", layout.separator == ";"
+        cells = read_numbers(distinct, sample, options.decimal, counts, continental)
+    else:
+        cells = Cells(distinct, {"is empty": is_empty(distinct)})
+    for reasons, stops_run in ((cells.faults, False), (cells.ambiguities, True)):
+        for reason, faulty in reasons.items():
+            if faulty.any():
+                reason = f"the {column.role} {reason}"
+                verdicts.reject(gather(faulty, codes), reason, stops_run=stops_run)
+    return Coded(codes, cells.values)
+
+
+def _cell(codes: Array, distinct: Texts | Array, row: int) -> str:
+    cell = distinct[int(codes[row])]
+    return f"{cell:.15g}" if isinstance(cell, float) else str(cell)[:_SHOWN_CHARACTERS]
 
 
 def _only(column: Coded, rows: Array) -> Coded:
     codes = column.codes[rows]
     used = np.zeros(len(column.values), bool)
     used[codes] = True
+    if used.all():
+        return Coded(codes, column.values)
     renumbered = gather(np.cumsum(used, dtype=np.uint32) - np.uint32(1), codes)
     return Coded(renumbered, Coded(np.flatnonzero(used), column.values).decoded())
-
-
-class _Verdicts:
-    """The first fault found in each line."""
-
-    def __init__(self, fields: Fields) -> None:
-        self._fields = fields
-        self._reasons, self._stops_run = ["good", "blank"], [False, False]
-        self._verdicts = (fields.widths == BLANK).astype(np.uint8)
-
-    def reject(self, lines: Array, reason: str, stops_run: bool = False) -> None:
-        self._verdicts[lines & self.good()] = len(self._reasons)
-        self._reasons.append(reason)
-        self._stops_run.append(stops_run)
-
-    def good(self) -> Array:
-        return self._verdicts == 0  # type: ignore[no-any-return]
-
-    def rejects(self, text: Array) -> dict[str, Array | Texts]:
-        bounds = self._fields.lines
-        lines = np.flatnonzero(self._verdicts > 1)
-        lines = lines[text[bounds[lines]] != HASH]  # "#x" is a comment unless it is a good row
-        raw = copy_spans(text, bounds[lines], bounds[lines + 1]).view(pa.large_binary())
-        return {
-            "line": lines,
-            "reason": take(texts_of(self._reasons), self._verdicts[lines]),
-            "text": pc.replace_substring_regex(raw, r"[\r\n]+$", "").view(pa.large_string()),
-            "ambiguous": np.array(self._stops_run)[self._verdicts[lines]],
-        }

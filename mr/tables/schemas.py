@@ -7,19 +7,23 @@ def _with_ids(names: str) -> list[str]:
     return [f"{name}{ending}" for ending in ("id", "") for name in names.split()]
 
 
-USER = Column(
-    "user", "id", [*_with_ids("user customer listener visitor member"), "username", "uid"]
-)
-ITEM = Column("item", "id", _with_ids("item artist movie product track song book bookmark"))
-_VALUES = ["rating", "value", "plays", "playcount", "weight", "count", "score", "stars"]
-TIME = Column("time", "time", ["timestamp", "time", "datetime", "date", "ts"], optional=True)
+_USERS = "user customer listener visitor member reviewer client buyer reader account session"
+_ITEMS = "item artist movie product track song book bookmark article album film game video business"
+_USER_NAMES = "username uid customername"
+_ITEM_NAMES = "isbn asin sku stockcode iid itemname artistname productname"
+_VALUES = "rating value plays playcount weight count score stars listens quantity qty overall"
+_TIMES = "timestamp time datetime date ts createdat ratedat updatedat unixreviewtime"
 
-RATINGS = Schema([USER, ITEM, Column("value", "number", _VALUES), TIME])
-PLAYS = Schema([USER, ITEM, Column("value", "count", _VALUES)], spare_columns=1)
+USER = Column("user", "id", _with_ids(_USERS) + _USER_NAMES.split())
+ITEM = Column("item", "id", _with_ids(_ITEMS) + _ITEM_NAMES.split())
+TIME = Column("time", "time", _TIMES.split(), optional=True)
+
+RATINGS = Schema([USER, ITEM, Column("value", "number", _VALUES.split(), optional=True), TIME])
+PLAYS = Schema([USER, ITEM, Column("value", "count", _VALUES.split(), optional=True)])
 NAMES = Schema(
     [
         Column("id", "id", ["id", *ITEM.headers]),
-        Column("name", "text", ["name", "title", "artistname", "itemname", "label"]),
+        Column("name", "text", ["name", "title", "artistname", "itemname", "productname", "label"]),
     ],
     spare_columns=100,
 )
@@ -29,4 +33,4 @@ ALIASES = Schema(
         Column("id", "id", [*_with_ids("good canonical new correct"), "to", "id", *ITEM.headers]),
     ]
 )
-ID_LIST = Schema([Column("id", "id", ["id", *ITEM.headers])], spare_columns=100)
+ID_LIST = Schema([Column("id", "id", ["id", *ITEM.headers])], spare_columns=100, strict=True)

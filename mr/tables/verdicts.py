@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 
 from mr.columns import Array, Texts, take, texts_of
 from mr.kernels.spans import copy_spans
+from mr.tables.decoding import as_utf8
 from mr.tables.lines import Lines, Origin
 
 _GOOD, _SKIPPED = 0, 1
@@ -40,20 +41,21 @@ class Verdicts:
         self._origins, self._firsts, self._show, self._line_of = origins, firsts, show, line_of
         self._reasons, self._stops_run = ["good", "skipped"], [False, False]
         self._verdicts = np.zeros(firsts[-1], np.uint8)
+        self._is_comment: Callable[[Array], Array] | None = None
 
     @classmethod
     def of(cls, lines: Lines, records: Array | None = None, *, joined: bool = False) -> Verdicts:
-        """`records` are bounds like `lines.bounds`, and `joined` says if any spans two lines."""
+        """`records` are bounds like `lines.bounds`, and `joined` says if any may span lines."""
         bounds = lines.bounds if records is None else records
 
         def show(rows: Array) -> Texts:
             raw = copy_spans(lines.text, bounds[rows], bounds[rows + 1]).view(pa.large_binary())
             for pattern, replacement in {r"[\r\n]+$": "", r"\r\n|\r|\n": r"\\n"}.items():
                 raw = pc.replace_substring_regex(raw, pattern, replacement)
-            return raw.view(pa.large_string())
+            return as_utf8(raw.view(pa.large_string()))
 
         firsts = np.searchsorted(bounds, np.array([0, *lines.ends], bounds.dtype))
-        if joined:
+        if joined and len(bounds) != len(lines.bounds):
             return cls(
                 lines.origins, firsts, show, lambda at: lines.bounds.searchsorted(bounds[at])
             )
@@ -61,7 +63,8 @@ class Verdicts:
 
     def skip(self, records: Array) -> None:
         """Blank lines, comments and the like are neither rows nor faults."""
-        self._verdicts[records & self.good()] = _SKIPPED
+        if records.any():
+            self._verdicts[records & self.good()] = _SKIPPED
 
     def reject(self, records: Array, reason: str, *, stops_run: bool = False) -> None:
         if records.any():
@@ -69,10 +72,9 @@ class Verdicts:
             self._reasons.append(reason)
             self._stops_run.append(stops_run)
 
-    def pardon(self, is_comment: Callable[[Array], Array]) -> None:
-        """Skip those of the rejected records, given by number, that are comments after all."""
-        rejected = np.flatnonzero(self._verdicts > _SKIPPED)
-        self._verdicts[rejected[is_comment(rejected)]] = _SKIPPED
+    def excuse(self, is_comment: Callable[[Array], Array]) -> None:
+        """Records, given by number, that pass this test are skipped instead of rejected."""
+        self._is_comment = is_comment
 
     def good(self) -> Array:
         return self._verdicts == _GOOD  # type: ignore[no-any-return]
@@ -80,6 +82,8 @@ class Verdicts:
     def tallies(self) -> list[Tally]:
         unread = np.flatnonzero(self._verdicts)
         rejected = unread[self._verdicts[unread] > _SKIPPED]
+        if self._is_comment:
+            rejected = rejected[~self._is_comment(rejected)]
         rows = np.diff(self._firsts - unread.searchsorted(self._firsts)).tolist()
         cuts = rejected.searchsorted(self._firsts).tolist()
         tops = self._line_of(self._firsts).tolist()
