@@ -15,7 +15,7 @@ _DATE = re.compile(
     rf"\d{{4}}[-/.]\d\d?[-/.]\d|\d\d?([-/.])\w{{1,3}}\1\d\d(\d\d)?\b|.{{0,15}}\b({_MONTHS}).*\d{{4}}",
     re.IGNORECASE,
 )
-_EPOCH = re.compile(r"([3-9]|[12]\d)\d{8}(\d{3})*(\.\d+)?")  # seconds or finer, from 1979 on
+_EPOCH = re.compile(r"([89]|1[1-9]|2[01])\d{8}(\d{3})*(\.\d+)?")  # 1995 to 2039, but not about 1e9
 _LAST_WORD = re.compile(r"([A-Z]?[a-z]+|[A-Z]+)([\W_]?I[Dd]|[\W_]id)?[\W\d_]*$")
 _SURE_OF_TIMES = 20  # rows
 
