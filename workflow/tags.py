@@ -44,6 +44,7 @@ class TagWorkflow(TableWorkflow):
     measures = Choices(MEASURES, tuple(MEASURES), "some of these, with commas between them")
     bm25_k1 = _UpTo(1_000_000, Bm25.k1, "how long more uses of a tag keep adding to its weight")
     bm25_b = _UpTo(1, Bm25.b, "how much a large profile's weights are lowered")
+    tag_column = Option("", "the column's name in the header, or its number from 1")
 
     def tagging(self, run: Run) -> Tagging:
         return read_tagging(run, run.sources["source"], self.read_options())

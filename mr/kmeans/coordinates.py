@@ -5,7 +5,8 @@ import numpy as np
 from mr.columns import Array
 from mr.kernels.jit import inlined, kernel
 from mr.kernels.spans import copy_spans
-from mr.tables.cells import Cells, clean, read_numbers
+from mr.tables.cells import Cells, clean
+from mr.tables.numbers import read_numbers
 
 _MINUS, _ZERO = b"-0"
 _MOST_DIGITS = 15
@@ -23,8 +24,8 @@ def read_coordinates(
     _read_plain(text, starts, stops, wanted, ord(decimal or "."), values)
     others = np.flatnonzero(np.isnan(values))
     lines, axes = np.divmod(others, len(starts))
-    texts, _ = clean(copy_spans(text, starts[axes, lines], stops[axes, lines]), quoted=True)
-    cells = read_numbers(texts, decimal, negative=True)
+    texts = clean(copy_spans(text, starts[axes, lines], stops[axes, lines]), quoted=True)
+    cells = read_numbers(texts, decimal)
     values.ravel()[others] = cells.values
     return values, others, cells
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 from mr.kmeans.options import PointOptions
 from mr.tables.decoding import decode
-from mr.tables.layout import SEPARATORS
-from mr.tables.lines import Text
+from mr.tables.dialect import SEPARATORS
+from mr.tables.texts import Text
 
 _SAMPLE_LINES = 50
 _NUMBER = re.compile(r"[-+−]?[.,]?\d([\d.,'\xa0\u202f]| (?=\d{3}))*([eE][-+]?\d+)?")

@@ -14,7 +14,8 @@ from mr.kmeans.options import PointOptions
 from mr.tables.cells import clean
 from mr.tables.fields import BLANK, HASH, find_fields
 from mr.tables.line_job import LineJob, Split
-from mr.tables.lines import Lines, Text
+from mr.tables.lines import Lines
+from mr.tables.texts import Text
 from mr.tables.verdicts import Verdicts
 
 
@@ -51,8 +52,8 @@ def read_points(lines: Lines, layout: PointLayout, options: PointOptions) -> Poi
     columns, text = layout.columns, lines.text
     dimensions = len(columns.coordinates)
     wanted = [at for at in dict.fromkeys([*columns.coordinates, columns.id]) if at is not None]
-    fields = find_fields(text, lines.size, layout.separator, layout.quoted, wanted)
-    verdicts = Verdicts.of(lines, fields.lines)
+    fields = find_fields(lines, layout.separator, False, wanted)
+    verdicts = Verdicts.of(lines, fields.bounds)
     verdicts.skip(fields.widths == BLANK)
     verdicts.reject(fields.widths <= max(wanted), f"too few fields: expected {columns.width}")
     verdicts.reject(fields.widths > columns.width, f"too many fields: expected {columns.width}")
@@ -63,12 +64,12 @@ def read_points(lines: Lines, layout: PointLayout, options: PointOptions) -> Poi
         rejected = np.zeros(len(values), bool)
         rejected[others[faulty] // dimensions] = True
         verdicts.reject(rejected, f"a coordinate {reason}", stops_run=reason in cells.ambiguities)
-    verdicts.pardon(lambda at: text[fields.lines[at]] == HASH)
+    verdicts.excuse(lambda at: text[fields.bounds[at]] == HASH)
 
     good, ids = verdicts.good(), None
     if columns.id is not None:
         at = wanted.index(columns.id)
-        ids, _ = clean(
+        ids = clean(
             copy_spans(text, fields.starts[at][good], fields.stops[at][good]), layout.quoted
         )
     return Points(values if good.all() else values[good], ids, columns, verdicts)

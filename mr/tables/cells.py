@@ -7,6 +7,7 @@ import pyarrow.compute as pc
 
 from mr.columns import Array, Texts, encode, text_buffers, to_arrow, to_numpy
 from mr.kernels.grouping import gather
+from mr.tables.decoding import as_utf8
 
 _PADDING = " \t\xa0\ufeff"  # a byte-order mark stays behind where files were joined
 
@@ -41,6 +42,18 @@ def trimmed(texts: Texts) -> Texts:
         return texts
     shorter = pc.utf8_trim(texts, _PADDING)
     return texts if len(text_buffers(shorter)[1]) == len(data) else shorter
+
+
+def clean(raw: Texts, quoted: bool, separators: str = "\t") -> Texts:
+    """Decoded, unquoted and trimmed. Unless `quoted`, only cells that need quotes lose them."""
+    texts = as_utf8(raw)
+    if holds(texts, '"'):
+        marked = matches(texts, r'^"([^"]|"")*"$')
+        if not quoted:
+            marked = marked & matches(texts, f'^".*["{separators}].*"$')
+        inner = pc.replace_substring(pc.utf8_slice_codeunits(texts, 1, -1), '""', '"')
+        texts = replace_where(texts, marked, pc.replace_substring_regex(inner, r"\r\n?", "\n"))
+    return trimmed(texts)
 
 
 def recoded(codes: Array, raw: Texts, texts: Texts) -> tuple[Array, Texts]:

@@ -1,6 +1,5 @@
 """Tables of text with a separator between the fields."""
 
-import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -9,9 +8,9 @@ import pyarrow.compute as pc
 from mr.columns import Array, Texts, text_scalar, to_numpy
 from mr.kernels.spans import number_spans
 from mr.records import ReadOptions, Schema
-from mr.tables.cells import holds, matches, recoded, replace_where, trimmed
+from mr.tables.cells import clean, recoded
 from mr.tables.cuts import Cuts, QuotedCuts
-from mr.tables.decoding import as_utf8, decode
+from mr.tables.decoding import decode
 from mr.tables.dialect import best_reading
 from mr.tables.fields import BLANK, HASH, Fields, find_fields
 from mr.tables.layout import SAMPLE_ROWS, Block, Columns, Layout
@@ -48,13 +47,13 @@ def split(chunks: list[Lines], layout: Layout, schema: Schema) -> Columns:
     takes_the_rest = present[-1].kind == "text" and layout.separator != "\t"
     takes_the_rest &= layout.fields[present[-1].role] == layout.width - 1
 
-    columns = {}
+    columns, marks = {}, layout.separator if layout.width > 1 else ",;\t"
     for role, starts, stops in zip(layout.fields, fields.starts, fields.stops, strict=True):
         if takes_the_rest and role == present[-1].role:
             codes, raw = _rest_of_line(lines, fields, starts, stops, layout)
         else:
             codes, raw = number_spans(lines.text, starts, stops)
-        columns[role] = recoded(codes, raw, trimmed(_unquoted(as_utf8(raw), layout)))
+        columns[role] = recoded(codes, raw, clean(raw, layout.quoted, marks))
     if layout.header:
         _skip_repeated_headers(columns, layout, verdicts)
     verdicts.reject(fields.widths < needed, f"too few fields: expected {needed}")
@@ -71,18 +70,6 @@ def _rest_of_line(
     stops = np.where(fields.widths > layout.width, fields.bounds[1:], stops)
     codes, raw = number_spans(lines.text, starts, stops)
     return recoded(codes, raw, pc.ascii_rtrim(raw, f"\r\n {layout.separator}"))
-
-
-def _unquoted(texts: Texts, layout: Layout) -> Texts:
-    if not holds(texts, '"'):
-        return texts
-    quoted = matches(texts, r'^"([^"]|"")*"$')
-    if not layout.quoted:  # then quotes are markup only where a cell needs them
-        separator = re.escape(layout.separator) if layout.width > 1 else "[,;\t]"
-        quoted = quoted & matches(texts, f'^".*("|{separator}).*"$')
-    inner = pc.replace_substring(pc.binary_slice(texts.view("large_binary"), 1, -1), '""', '"')
-    inner = pc.replace_substring_regex(inner, r"\r\n?", "\n")
-    return replace_where(texts, quoted, inner.view(texts.type))
 
 
 def _skip_repeated_headers(

@@ -1,5 +1,7 @@
 """Numbers as people write them, with either decimal mark and with thousands marks."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -16,7 +18,12 @@ _AMBIGUOUS = "may have a decimal or a thousands mark: say which with --decimal ,
 
 
 def read_numbers(
-    cells: Texts | Array, sample: list[str], decimal: str, counts: bool, continental: bool
+    cells: Texts | Array,
+    decimal: str,
+    sample: Sequence[str] = (),
+    *,
+    counts: bool = False,
+    continental: bool = False,
 ) -> Cells:
     """`continental` says that the file may come from where 1.500 is fifteen hundred."""
     ambiguous = np.zeros(len(cells), bool)

@@ -105,7 +105,9 @@ def _converted(
         cells = read_times(distinct, sample, options.time_format)
     elif column.kind in ("number", "count"):
         counts, continental = column.kind == "count", layout.separator == ";"
-        cells = read_numbers(distinct, sample, options.decimal, counts, continental)
+        cells = read_numbers(
+            distinct, options.decimal, sample, counts=counts, continental=continental
+        )
     else:
         cells = Cells(distinct, {"is empty": is_empty(distinct)})
     for reasons, stops_run in ((cells.faults, False), (cells.ambiguities, True)):
