@@ -46,13 +46,19 @@ def copy_spans(text: Array, starts: Array, stops: Array) -> Texts:
 
 
 def take_texts(texts: Texts, rows: Array) -> Texts:
-    """Like `take`, and quicker for many rows in no order."""
+    """Like `take`, and quicker for many rows in no order. They must be in range."""
+    return copy_spans(*spans_of(texts, rows))
+
+
+def spans_of(texts: Texts, rows: Array) -> tuple[Array, Array, Array]:
+    """The bytes of a column, and the starts and stops of these rows in them."""
+    starts, stops = np.empty((2, len(rows)), np.int64)
     if not len(rows):
-        return texts[:0]
+        return np.empty(0, np.uint8), starts, stops
     _, offset_buffer, data = texts.buffers()
     offsets = np.frombuffer(offset_buffer, np.int64, len(texts) + 1, texts.offset * 8)
-    text = np.frombuffer(data or bytearray(), np.uint8)
-    return copy_spans(text, offsets.take(rows), offsets[1:].take(rows))
+    _gather_spans(offsets, np.ascontiguousarray(rows, np.uint32), starts, stops)
+    return np.frombuffer(data or bytearray(), np.uint8), starts, stops
 
 
 def _copied(text: Array, starts: Array, stops: Array) -> tuple[Array, Array]:
@@ -174,3 +180,9 @@ def _copy(text: Array, starts: Array, stops: Array, data: Array) -> None:
             data[filled + at] = text[start + at]
             at += 1
         filled += length
+
+
+@kernel
+def _gather_spans(offsets: Array, rows: Array, starts: Array, stops: Array) -> None:
+    for at in range(len(rows)):
+        starts[at], stops[at] = offsets[rows[at]], offsets[rows[at] + 1]
