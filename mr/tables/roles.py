@@ -134,7 +134,7 @@ class _Table:
             if self._header:
                 cause = f"the header ({self._shown_header()}) does not say"
             advice = f"Name them in a header: {', '.join(order)}."
-            if "user" in order:
+            if order[0] in ("user", "source"):  # these have options
                 advice = f"Say so with {' and '.join(f'--{role}-column' for role in missing)}."
             raise UnclearColumnsError(f"{cause} which is the {' and the '.join(missing)}. {advice}")
         if self._header and len(missing) > len(self._free()):
