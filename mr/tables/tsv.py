@@ -23,6 +23,19 @@ def as_cells(texts: Texts) -> Texts:
     return texts
 
 
+def list_cells(lists: pa.LargeListArray) -> Texts:
+    """Space-separated, with quotes round those entries that `shlex.split` would cut or change."""
+    entries = lists.values
+    data = text_buffers(entries)[1]
+    if len(data) and (data.min() <= ord("'") or (data == ord("\\")).any()):
+        escaped = pc.replace_substring(entries, "'", "'\"'\"'")
+        mark = text_scalar("'")
+        quoted = pc.binary_join_element_wise(mark, escaped, mark, text_scalar(""))
+        entries = pc.if_else(pc.match_substring_regex(entries, r"""[\s'"\\]"""), quoted, entries)
+        lists = pa.LargeListArray.from_arrays(lists.offsets, as_cells(entries))
+    return pc.binary_join(lists, text_scalar(" "))
+
+
 def integer_cells(values: Array) -> Texts:
     return to_arrow(values).cast(pa.large_string())
 
