@@ -38,6 +38,12 @@ WORKFLOWS = {
     "KMeans": Listing("kmeans", "clusters of points", "--source points.csv --k 8"),
     "Nightly": Listing("nightly", "the workflows of a config file, for a date", "--config n.cfg"),
     "Export": Listing("export", "the export, as a Luigi task", "--out OUT --url sqlite:///my.db"),
+    "WordCount": Listing("text", "how often each word occurs", "--source books/ --case lower"),
+    "TopTerms": Listing("text", "frequent words, in fixed memory", "--source queries.txt"),
+    "ImportantTokens": Listing("text", "tokens in several queries", "--source queries.txt"),
+    "PseudoSynonyms": Listing("text", "words between the same neighbours", "--source queries.txt"),
+    "MutualFriends": Listing("graphs", "the friends that two share", "--source friends.txt"),
+    "IncomingLinks": Listing("graphs", "the pages that link to each", "--source links.txt"),
 }
 
 

@@ -70,3 +70,29 @@ def write_point_sample(folder: StorePath) -> dict[str, str]:
         x, y, spread = turn * math.cos(turn), turn * math.sin(turn), 0.3 + turn / 12
         lines.append(f"{rng.gauss(x, spread):.3f}\t{rng.gauss(y, spread):.3f}")
     return {"source": write_made_up(folder / "points.tsv", lines)}
+
+
+def write_query_sample(folder: StorePath) -> dict[str, str]:
+    """Searches in which each kind of goods has its own adjectives."""
+    rng = random.Random(2009)
+    goods = {
+        "cheap new used small": "car van caravan bicycle",
+        "sunny quiet central furnished": "flat house room studio",
+        "fresh organic frozen": "peas salmon berries",
+    }
+    queries = []
+    for _ in range(600):
+        adjectives, nouns = rng.choice(list(goods.items()))
+        choices = ["buy find compare order", adjectives, nouns]
+        queries.append(" ".join(rng.choice(words.split()) for words in choices))
+    return {"source": write_made_up(folder / "queries.txt", queries)}
+
+
+def write_link_sample(folder: StorePath) -> dict[str, str]:
+    """People on a ring, who each name some of those that follow them."""
+    rng, people = random.Random(2009), [f"person{number:02}" for number in range(40)]
+    lines = [
+        f"{person} -> {' '.join(rng.sample((people * 2)[at + 1 : at + 7], 3))}"
+        for at, person in enumerate(people)
+    ]
+    return {"source": write_made_up(folder / "links.txt", lines)}

@@ -1,0 +1,1 @@
+"""Jobs on links between names: incoming links and mutual friends."""

@@ -1,0 +1,1 @@
+"""Jobs on lines of text: word counts, top terms, important tokens and pseudo-synonyms."""
