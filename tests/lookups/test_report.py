@@ -1,5 +1,6 @@
 import pytest
 
+from mr.tags.measures import MEASURES as TAG_MEASURES
 from tests.lookups.support import LISTENERS, NAMES, publish, publish_views
 from tests.related.made_up import random_rows
 
@@ -71,7 +72,7 @@ def test_by_keyboard_alone(space, opened):
     assert "needs 2 users in common" in page.locator(".shown").text_content()
     for key in ["Tab", "ArrowRight", "ArrowRight"]:
         page.keyboard.press(key)
-    assert page.locator(".coverage .detail").text_content() == "2 to 3 users: 6 of 6 artists"
+    assert page.locator(".coverage .detail").text_content() == "2 users: 4 of 4 artists"
 
 
 def test_names_and_ids_stay_text(space, opened):
@@ -121,7 +122,7 @@ def test_charts_count_the_whole_result(space, opened):
     def columns(chart):
         return [c.get_attribute("aria-label") for c in page.locator(f".{chart} .column").all()]
 
-    assert columns("activity") == ["2 to 3 artists: 5 users", "4 to 7 artists: 1 user"]
+    assert columns("activity") == ["3 artists: 5 users", "4 artists: 1 user"]
     assert columns("coverage")[0] == "1 user: 0 of 1 artist"
     pairs = [int(text.split()[3]) for text in columns("scores")]
     assert (sum(pairs), pairs[-1]) == (len(space.parquet("related_artists.parquet")), 2)
@@ -164,6 +165,39 @@ def test_each_workflow_has_a_tab(space, opened):
     page.get_by_role("heading", name="UserStats").wait_for()
     for private in ("10.0.0.", "listener-number-", str(space.folder)):
         assert private not in page.content()
+
+
+def test_users_are_there_only_on_request_with_the_measures_side_by_side(space, opened):
+    rows = [(f"user {user}", item, f"t{value}") for user, item, value in random_rows(1, rows=150)]
+    rows += [(MARKUP[0], f"item {item}", "t1") for item in range(30)]
+    space.run("TagRecommendations", source=space.write("tags.tsv", rows), top=3)
+    page = opened()
+    assert "--users includes them" in page.locator(".note").text_content()
+    assert page.locator(".chart").count() == 8
+    assert "listener-number-" not in page.content()
+
+    page = opened("--users", "--max-users", 10)
+    assert "keeps the 10 most active" in page.locator(".note").text_content()
+    expect_list_of(page, MARKUP[0])
+    page.get_by_role("combobox").fill("user")
+    user = page.get_by_role("option").last.locator("bdi").text_content()
+    page.get_by_role("option").last.click()
+    expect_list_of(page, user)
+    assert page.locator(".measure h4").all_text_contents() == list(TAG_MEASURES)
+    for measure, column in zip(TAG_MEASURES, page.locator(".measure").all(), strict=True):
+        published = space.parquet(f"tag_recommendations/{measure}.parquet")
+        expected = [f"{name}{score:.4f}" for owner, _, score, name in published if owner == user]
+        assert column.locator("li").all_text_contents() == expected != []
+
+
+def test_recommended_items_show_users_and_lists(space, opened):
+    publish(space, workflow="RecommendItems", fill="ochiai")
+    page = opened("--users")
+    page.get_by_placeholder("Search users").fill("u3")
+    page.keyboard.press("Enter")
+    expect_list_of(page, "u3")
+    assert page.locator(".measure li").first.text_content().startswith("Sigur Rós")
+    assert cells(page, "explorer")[3][:2] == ["4", "NIRVANAby ochiai"]
 
 
 def test_it_never_replaces_a_result(space):

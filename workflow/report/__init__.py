@@ -12,7 +12,7 @@ from tasks.published import Published
 from workflow.lookups.lists import LIST_WORKFLOWS, Lists
 from workflow.lookups.rows import all_rows
 from workflow.report.changes import changed_figures, changed_lists
-from workflow.report.charts import charts_of
+from workflow.report.charts import charts_of, tag_charts_of
 from workflow.report.explorer import explorer_of
 from workflow.report.limits import Limits
 from workflow.report.page import page_of
@@ -31,7 +31,7 @@ def write_report(
     path = locate(target) if target else versions[0].places.out / "report.html"
     path.write_bytes(page_of(tabs).encode())
     sections = [tab[name] for tab in tabs for name in ("explorer", "userLists") if name in tab]
-    return path, [note for section in sections for note in section["notes"]]
+    return path, list(dict.fromkeys(note for each in sections for note in each["notes"]))
 
 
 def _tab(published: Published, limits: Limits) -> dict[str, Any]:
@@ -43,13 +43,15 @@ def _tab(published: Published, limits: Limits) -> dict[str, Any]:
         "rejects": version.rejects,
         "steps": steps_of(version),
         "replaces": version.previous,
-        "changes": previous and changed_figures(previous.version, version),
+        "changes": previous and changed_figures(previous, published),
     }
     if published.workflow in LIST_WORKFLOWS:
         lists = Lists(published)
         tab |= {"explorer": explorer_of(lists, limits), "charts": charts_of(lists)}
         if previous:
             tab["changes"]["lists"] = changed_lists(Lists(previous), lists, limits)
+    if published.workflow == "TagRecommendations":
+        tab["tagCharts"] = tag_charts_of(published)
     if user_lists := user_lists_of(published, limits):
         tab["userLists"] = user_lists
     for name in version.results:

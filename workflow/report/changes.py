@@ -6,8 +6,8 @@ import numpy as np
 import pyarrow.compute as pc
 
 from mr.columns import Array, Texts, encode, join_texts, take, to_numpy
-from tasks.versions import Version
-from workflow.lookups.lists import Lists
+from tasks.published import Published
+from workflow.lookups.lists import LIST_WORKFLOWS, Lists
 from workflow.lookups.rows import texts
 from workflow.report.limits import Limits
 from workflow.report.steps import plain_settings
@@ -15,12 +15,17 @@ from workflow.report.steps import plain_settings
 _SHOWN_LISTS, _SHOWN_NAMES = 10, 4
 
 
-def changed_figures(old: Version, new: Version) -> dict[str, Any]:
+def changed_figures(before: Published, now: Published) -> dict[str, Any]:
     """Rows of a name, its old value and its new one."""
-    settings = [
-        {name: value for step in v.recipes for name, value in plain_settings(v, step).items()}
-        for v in (old, new)
-    ]
+    old, new = before.version, now.version
+    shared = sorted(old.recipes.keys() & new.recipes.keys())
+    pairs = [(plain_settings(old, step), plain_settings(new, step)) for step in shared]
+    if now.workflow in LIST_WORKFLOWS:  # what --measure auto chose is in no recipe
+        pairs.insert(0, (vars(Lists(before).method), vars(Lists(now).method)))
+    settings: dict[str, tuple[str, Any, Any]] = {}
+    for row in (row for pair in pairs for row in _differences(*pair)):
+        if None not in row:
+            settings.setdefault(row[0], row)
     sources = [
         {
             name: digest
@@ -32,7 +37,7 @@ def changed_figures(old: Version, new: Version) -> dict[str, Any]:
     return {
         "since": old.created,
         "inputs": [name for name, _, _ in _differences(*sources)],
-        "settings": _differences(*settings),
+        "settings": list(settings.values()),
         "counters": _differences(old.counters, new.counters),
     }
 

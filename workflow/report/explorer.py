@@ -38,7 +38,7 @@ def explorer_of(lists: Lists, limits: Limits) -> dict[str, Any]:
             f"only the {len(kept) - covered:,} most popular (--max-items)."
         )
     if entries.were_cut:
-        notes.append(f"This report shows the first {limits.top:,} of each list (--top).")
+        notes.append(limits.note_on_top())
 
     ids = take(catalogue.ids, shown)
     explorer = lists.wording._asdict() | {

@@ -8,5 +8,8 @@ class Limits(NamedTuple):
     top: int = 25
     users: int = 0  # a report gets passed around, so it names no user unless asked to
 
+    def note_on_top(self) -> str:
+        return f"This report shows the first {self.top:,} of each list (--top)."
+
 
 DEFAULT_USERS = 3_000

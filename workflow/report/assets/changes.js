@@ -26,7 +26,7 @@ function changedLists(tab, { all, compared, changed, gained, lost, most }) {
     h("b", `${sign}${exact(count)}`),
     h("span", names.map((name, at) => [at > 0 && ", ", h("bdi", name)]), count > names.length && "…"));
   const known = new Set(tab.explorer.ids);
-  const title = (id, name) => (known.has(id) ? h("a", { href: address(tab, id) }, h("bdi", name)) : h("bdi", name));
+  const title = (id, name) => (known.has(id) ? h("a", { href: address(tab, { item: id }) }, h("bdi", name)) : h("bdi", name));
   return h("",
     h("p", `Of ${among}, ${exact(changed)} gained or lost entries. New lists: ${exact(gained)}. Lists that are gone: ${exact(lost)}.`),
     h("ol.moves", most.map(({ id, name, came, went }) => h("li", title(id, name), h("", side("came", "+", came), side("went", "−", went))))));

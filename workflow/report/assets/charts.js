@@ -1,6 +1,6 @@
 // Column charts and the evaluation's table, in plain elements, so that they fit any width.
 
-const MOST_TICKS = 7;
+const MOST_TICKS = 6;
 
 /** A column is {value, tick, text}. Its tick stands at its left edge. */
 function chart(name, title, caption, axis, columns, highest, format = brief) {
@@ -28,29 +28,41 @@ function chart(name, title, caption, axis, columns, highest, format = brief) {
   return card(`chart.${name}`, title, readout, plot, h("p.axis", axis));
 }
 
-/** Bands of 1, 2 to 3, 4 to 7 and so on, from the first that holds anything. */
-function bands(counts, noun, column) {
-  const label = (at) => (at ? `${exact(2 ** at)} to ${counted(2 ** (at + 1) - 1, noun)}` : `1 ${noun}`);
-  const columns = counts.map((count, at) => ({ tick: brief(2 ** at), ...column(count, label(at), at) }));
-  return columns.slice(Math.max(counts.findIndex(Boolean), 0));
+function bands({ edges, counts }, noun, column) {
+  const from = (at) => (edges[at] + 1 < edges[at + 1] ? `${exact(edges[at])} to ` : "");
+  const label = (at) => from(at) + counted(edges[at + 1] - 1, noun);
+  return counts.map((count, at) => ({ tick: brief(edges[at]), ...column(count, label(at), at) }));
 }
 
-function charts({ charts: { items, covered, activity, scores }, explorer: { item, user, measure } }) {
+function scoreChart(title, measure, scores) {
+  return scores && chart("scores", title, "Listed pairs, by score", measure, scores.counts.map((value, at) => ({
+    value,
+    tick: brief(scores.edges[at]),
+    text: `${exact(scores.edges[at])} to ${exact(scores.edges[at + 1])}: ${counted(value, "pair")}`,
+  })));
+}
+
+function activityChart(user, unit, activity) {
+  return chart("activity", "Activity", `${capital(user)}s, by their ${unit}s`, `${unit}s of the ${user}`,
+    bands(activity, unit, (value, label) => ({ value, text: `${label}: ${counted(value, user)}` })));
+}
+
+function tagCharts({ activity, scores }) {
+  return h(".charts.across",
+    activityChart("user", "assignment", activity),
+    Object.entries(scores).map(([measure, histogram]) => scoreChart(`Scores of ${measure}`, measure, histogram)));
+}
+
+function charts({ charts: { items, activity, scores }, explorer: { item, user, measure } }) {
   return h(".charts",
     chart("coverage", "Coverage", `Share of ${item}s that have a list`, `${user}s of the ${item}`,
       bands(items, user, (count, label, at) => ({
-        value: (covered[at] ?? 0) / (count || 1),
-        text: `${label}: ${exact(covered[at] ?? 0)} of ${counted(count, item)}`,
+        value: items.covered[at] / (count || 1),
+        text: `${label}: ${exact(items.covered[at])} of ${counted(count, item)}`,
       })), 1, (share) => percent(share, 1)),
-    scores && chart("scores", "Scores", "Listed pairs, by score", measure,
-      scores.counts.map((value, at) => ({
-        value,
-        tick: brief(scores.edges[at]),
-        text: `${exact(scores.edges[at])} to ${exact(scores.edges[at + 1])}: ${counted(value, "pair")}`,
-      }))),
-    chart("activity", "Activity", `${capital(user)}s, by how many ${item}s they have`, `${item}s of the ${user}`,
-      bands(activity, item, (value, label) => ({ value, text: `${label}: ${counted(value, user)}` }))),
-    chart("popularity", "Popularity", `${capital(item)}s, by how many ${user}s they have`, `${user}s of the ${item}`,
+    scoreChart("Scores", measure, scores),
+    activityChart(user, item, activity),
+    chart("popularity", "Popularity", `${capital(item)}s, by their ${user}s`, `${user}s of the ${item}`,
       bands(items, user, (value, label) => ({ value, text: `${label}: ${counted(value, item)}` }))));
 }
 
@@ -66,5 +78,5 @@ function evaluation(rows) {
   const lines = distinct("measure").map((measure) => [measure, ...metrics.map((metric) => cell(measure, metric))]);
   return card("evaluation", "Evaluation",
     h("p.detail", "On held-out data. Higher is better, and the best of each column is bold."),
-    h(".scrolls", { tabindex: 0, role: "group", "aria-label": "Evaluation" }, table(["Measure", ...metrics.map((metric) => `>${metric}`)], lines)));
+    h(".scrolls", { tabindex: 0, role: "group", "aria-label": "Evaluation" }, table(["Measure", ...metrics.map((metric) => `>${words(metric)}`)], lines)));
 }

@@ -37,11 +37,11 @@ const total = (numbers) => numbers.reduce((sum, number) => sum + number, 0);
 const range = (start, stop) => Array.from({ length: stop - start }, (_, at) => start + at);
 const exact = new Intl.NumberFormat("en", { maximumFractionDigits: 12 }).format;
 const brief = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 }).format;
-const percent = (part, whole) => `${+((100 * part) / (whole || 1)).toFixed(1)}%`;
+const percent = (part, whole) => `${+Math.min((100 * part) / (whole || 1), part < whole ? 99.9 : Infinity).toFixed(1)}%`;
 const counted = (count, noun) => `${exact(count)} ${noun}${count === 1 ? "" : "s"}`;
 const capital = (text) => text[0].toUpperCase() + text.slice(1);
 const words = (name) => name.replaceAll("_", " ");
 const score = (tenThousandths) => (tenThousandths / 1e4).toFixed(4);
 const moment = (stamp) => `${stamp.slice(0, 10)} ${stamp.slice(11, 16)} UTC`;
 
-const address = (tab, key) => `#${new URLSearchParams({ workflow: tab.workflow, ...(key && { id: key }) })}`;
+const address = (tab, choice) => `#${new URLSearchParams({ workflow: tab.workflow, ...choice })}`;

@@ -22,8 +22,8 @@ function explorer(tab) {
       entries.map((entry, place) => [
         exact(place + 1),
         [
-          h("a", { href: address(tab, data.ids[data.others[entry]]) }, h("bdi", nameOf(data.others[entry]))),
-          originOf(entry) !== data.measure && h("span.badge", `fill: ${originOf(entry)}`),
+          h("a", { href: address(tab, { item: data.ids[data.others[entry]] }) }, h("bdi", nameOf(data.others[entry]))),
+          originOf(entry) !== data.measure && h("span.badge", `by ${originOf(entry)}`),
         ],
         [meter(data.scores[entry] / best(entry)), score(data.scores[entry])],
         data.lifts?.[entry].toFixed(2),
@@ -38,6 +38,6 @@ function explorer(tab) {
     show(body, h("h3", { tabindex: -1 }, h("bdi", nameOf(at))), h("p.detail", detailOf(at)), list(at));
   }
 
-  const search = searchBox(tab, `Search ${data.item}s by name or id`, data.ids, nameOf, detailOf);
-  return { element: card("explorer", "Lists", search, notes(data.notes), body), open };
+  const search = searchBox(tab, "item", `Search ${data.item}s by name or id`, data.ids, nameOf, detailOf);
+  return { element: card("explorer", "Lists", search, notes(data.notes), body), key: "item", open };
 }

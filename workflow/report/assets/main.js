@@ -1,14 +1,15 @@
 // A tab for each workflow. The address says which tab and which list are open.
 
-function figures({ counters, rejects, explorer, charts }) {
+function figures({ counters, rejects, explorer, charts, userLists }) {
   const rejected = total(Object.values(rejects.source ?? {}));
   const { item, user } = explorer ?? { item: "item", user: "user" };
-  const covered = charts && total(charts.covered);
+  const covered = charts && total(charts.items.covered);
   const shown = [
     ["Rows read", counters.source_rows, `${exact(rejected)} rejected`],
-    [`${capital(user)}s`, counters.users],
+    [`${capital(user)}s`, counters.users, userLists && `${percent(counters.covered, counters.users)} have a list`],
     [`${capital(item)}s`, counters.items],
     ["With a list", covered, `${percent(covered, counters.items)} of ${item}s`],
+    ["Tags", counters.tags],
     ["Rows published", counters.result_rows, explorer?.measure],
   ];
   return h("dl.figures", shown.map(([label, count, detail]) =>
@@ -16,22 +17,24 @@ function figures({ counters, rejects, explorer, charts }) {
 }
 
 function view(tab) {
-  const lists = tab.explorer ? explorer(tab) : tab.userLists && userLists(tab);
+  const lists = tab.explorer && explorer(tab), users = tab.userLists && userLists(tab);
   const elements = [
     h(".title", h("h1", tab.workflow), h("p.detail", `Published ${moment(tab.created)} · version ${tab.version}`)),
     figures(tab),
     tab.evaluation && evaluation(tab.evaluation),
-    tab.explorer ? h(".split", lists.element, charts(tab)) : lists?.element,
+    users?.element,
+    tab.tagCharts && tagCharts(tab.tagCharts),
+    lists && h(".split", lists.element, charts(tab)),
     changes(tab),
     h(".split", run(tab), h(".stack", rejects(tab), inventory(tab))),
   ];
-  return { tab, elements, open: lists?.open };
+  return { tab, elements, panels: [lists, users].filter((panel) => panel?.open) };
 }
 
 const main = document.querySelector("main");
 let current;
 
-function follow(event) {
+function follow() {
   const wanted = new URLSearchParams(location.hash.slice(1));
   const tab = report.tabs.find((each) => each.workflow === wanted.get("workflow")) ?? report.tabs[0];
   const switching = current?.tab !== tab;
@@ -41,10 +44,11 @@ function follow(event) {
     document.title = `${tab.workflow} · alsoliked report`;
     report.tabs.forEach((each, at) => links[at].setAttribute("aria-current", each === tab && "page"));
   }
-  current.open?.(wanted.get("id"));
-  if (event && !switching) {
-    main.querySelector(".shown h3")?.focus({ preventScroll: true });
-    main.querySelector(".search")?.scrollIntoView({ block: "nearest" });
+  for (const { element, key, open } of current.panels) {
+    open(wanted.get(key));
+    if (switching || !wanted.has(key)) continue;
+    element.querySelector("h3")?.focus({ preventScroll: true });
+    element.querySelector(".search").scrollIntoView({ block: "nearest" });
   }
 }
 
@@ -53,7 +57,7 @@ if (links.length > 1) show(document.querySelector("nav"), links);
 addEventListener("hashchange", follow);
 addEventListener("keydown", (event) => {
   const input = main.querySelector("input");
-  if (event.key !== "/" || !input || event.target === input || event.ctrlKey || event.metaKey) return;
+  if (event.key !== "/" || !input || event.target.matches("input") || event.ctrlKey || event.metaKey) return;
   event.preventDefault();
   input.focus();
 });

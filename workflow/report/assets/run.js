@@ -1,26 +1,41 @@
 // The run: its graph with each step's time, its rejects, and what it counted and published.
 
-const ROW = 44, LANE = 15, COLOURS = 5;
+const ROW = 44, WIDEST_LANE = 15, COLOURS = 5;
 
-/** A step holds a lane down to the last step that follows it. */
-function lanesOf(steps) {
-  const heldUntil = [];
-  return steps.map((_, row) => {
+/**
+ * A line runs down a lane from a step to those that follow it. Steps with the same followers, such
+ * as twenty trials that one step judges, stand aside and feed one line.
+ */
+function layout(steps) {
+  const followers = steps.map((_, row) => range(0, steps.length).filter((at) => steps[at].follows.includes(row)));
+  const keys = followers.map(String), lines = new Map(), heldUntil = [];
+
+  function take(row, until) {
     const free = heldUntil.findIndex((last) => last <= row);
     const lane = free < 0 ? heldUntil.length : free;
-    heldUntil[lane] = Math.max(row, steps.findLastIndex((step) => step.follows.includes(row)));
+    heldUntil[lane] = until;
     return lane;
+  }
+
+  return keys.map((key, row) => {
+    const isShared = key && keys.indexOf(key) !== keys.lastIndexOf(key);
+    if (!key || !lines.has(key)) lines.set(key, take(row, followers[row].at(-1) ?? row));
+    return { line: lines.get(key), dot: isShared ? take(row, row + 1) : lines.get(key) };
   });
 }
 
 function graph(steps) {
-  const lanes = lanesOf(steps);
-  const x = (row) => LANE * lanes[row] + 7, y = (row) => ROW * (row + 0.5);
-  const colour = (row) => `colour-${lanes[row] % COLOURS}`;
-  const edges = steps.flatMap((step, to) => step.follows.map((from) =>
-    h(`path.${colour(from)}`, { d: `M${x(from)} ${y(from)}V${y(to) - ROW / 2}Q${x(from)} ${y(to)} ${x(to)} ${y(to)}` })));
-  const dots = steps.map((step, row) => h(`circle.${colour(row)}${step.reused ? ".reused" : ""}`, { cx: x(row), cy: y(row), r: 4.5 }));
-  return h("svg", { width: LANE * Math.max(...lanes) + 14, height: ROW * steps.length, "aria-hidden": true }, edges, dots);
+  const places = layout(steps), last = Math.max(...places.flatMap(({ line, dot }) => [line, dot]));
+  const gap = Math.min(WIDEST_LANE, innerWidth / 4 / (last + 1));
+  const x = (lane) => gap * lane + 7, y = (row) => ROW * (row + 0.5);
+  const colour = (row) => `colour-${places[row].line % COLOURS}`;
+  const edges = steps.flatMap((step, to) => step.follows.map((from) => {
+    const [start, lane, end] = [places[from].dot, places[from].line, places[to].dot].map(x);
+    const out = `M${start} ${y(from)}C${start} ${y(from + 0.3)} ${lane} ${y(from + 0.2)} ${lane} ${y(from + 0.5)}`;
+    return h(`path.${colour(from)}`, { d: `${out}V${y(to - 0.4)}Q${lane} ${y(to)} ${end} ${y(to)}` });
+  }));
+  const dots = steps.map((step, row) => h(`circle.${colour(row)}${step.reused ? ".reused" : ""}`, { cx: x(places[row].dot), cy: y(row), r: 4.5 }));
+  return h("svg", { width: x(last) + 7, height: ROW * steps.length, "aria-hidden": true }, edges, dots);
 }
 
 function duration(seconds) {
@@ -33,7 +48,7 @@ function run({ steps }) {
   const [ran, reused] = [false, true].map((kind) => steps.filter((step) => step.reused === kind));
   const time = (some) => duration(total(some.map((step) => step.seconds)));
   const rows = steps.map((step) => {
-    const settings = Object.entries(step.settings).map(([name, value]) => `${name} ${value}`).join(" · ");
+    const settings = Object.entries(step.settings).filter(([, value]) => value).map(([name, value]) => `${name} ${value}`).join(" · ");
     const after = step.follows.length ? `After ${step.follows.map((at) => steps[at].name).join(", ")}` : "Reads the input";
     return h(`li${step.reused ? ".reused" : ""}`, { title: `${step.name}\n${after}\n${settings}` },
       h(".label", h("b", step.name), h("small", settings), h("span.unseen", after)),

@@ -21,13 +21,13 @@ function matches(query, ids, folded) {
   return tiers.flat();
 }
 
-function searchBox(tab, label, ids, nameOf, detailOf) {
+function searchBox(tab, key, label, ids, nameOf, detailOf) {
   const input = h("input", {
     type: "search", role: "combobox", placeholder: label, "aria-label": label,
-    "aria-controls": "suggestions", "aria-autocomplete": "list", "aria-expanded": false,
+    "aria-controls": `${key}-suggestions`, "aria-autocomplete": "list", "aria-expanded": false,
     autocomplete: "off", autocapitalize: "off", spellcheck: false,
   });
-  const list = h("ul", { id: "suggestions", role: "listbox", "aria-label": "Suggestions" });
+  const list = h("ul", { id: `${key}-suggestions`, role: "listbox", "aria-label": "Suggestions" });
   const status = h("p", { role: "status" });
   const popup = h(".popup", list, status);
   let folded, found = [], active = 0;
@@ -36,7 +36,7 @@ function searchBox(tab, label, ids, nameOf, detailOf) {
     const all = query.trim() ? matches(query, ids, (folded ??= ids.map((_, at) => fold(nameOf(at))))) : [];
     found = all.slice(0, SUGGESTIONS);
     show(list, found.map((at, place) => {
-      const option = h("li", { role: "option", id: `suggestion-${place}` }, h("bdi", nameOf(at)), h("small", detailOf(at)));
+      const option = h("li", { role: "option", id: `${key}-suggestion-${place}` }, h("bdi", nameOf(at)), h("small", detailOf(at)));
       option.addEventListener("click", () => choose(at));
       return option;
     }));
@@ -54,7 +54,7 @@ function searchBox(tab, label, ids, nameOf, detailOf) {
 
   function choose(at) {
     suggest((input.value = ""));
-    location.hash = address(tab, ids[at]);
+    location.hash = address(tab, { [key]: ids[at] });
   }
 
   input.addEventListener("input", () => suggest(input.value));

@@ -2,14 +2,14 @@
 
 function userLists(tab) {
   const data = tab.userLists;
-  if (!data.users) return { element: card("users", "Recommendations", h("p.empty", data.absence)) };
+  if (!data.users) return { element: card("users", "Recommendations", notes(data.notes)) };
   const detailOf = (at) => counted(data.activity[at], data.unit);
   const body = h(".shown");
 
   function column(lists, at) {
     const entries = range(lists.offsets[at], lists.offsets[at + 1]).map((entry) => {
       const item = lists.items[entry];
-      return h("li", { "data-item": item }, h("bdi", data.names[item]), h("small", score(lists.scores[entry])));
+      return h("li", { "data-item": item, title: data.names[item] }, h("bdi", data.names[item]), h("small", score(lists.scores[entry])));
     });
     return h(".measure", h("h4", lists.measure), entries.length ? h("ol", entries) : h("p.detail", "Nothing"));
   }
@@ -28,6 +28,6 @@ function userLists(tab) {
     const item = event.target.closest("li")?.dataset.item;
     for (const entry of body.querySelectorAll("li")) entry.classList.toggle("same", entry.dataset.item === item);
   });
-  const search = searchBox(tab, "Search users by id", data.users, (at) => data.users[at], detailOf);
-  return { element: card("users", "Recommendations", search, notes(data.notes), body), open };
+  const search = searchBox(tab, "user", "Search users by id", data.users, (at) => data.users[at], detailOf);
+  return { element: card("users", "Recommendations", search, notes(data.notes), body), key: "user", open };
 }
