@@ -9,8 +9,9 @@ from mr.columns import Array, offsets_of
 from mr.kernels.interpreted import interpreted
 from mr.kernels.jit import kernel
 from mr.related.measures import COSINE, Measure
-from mr.related.postings import Postings
 from mr.related.scores import Scoring, Sums, correlation, pair_scores
+
+Partition = tuple[Array, Array, Array]  # offsets, items and values, as in Postings
 
 _WORTH_COMPILING = 30_000  # pairs
 _N, _X, _Y, _XX, _YY, _XY, _X0, _Y0 = range(8)
@@ -39,7 +40,7 @@ class Row(NamedTuple):
 
 
 def row_of(
-    item: int, item_count: int, partitions: Iterable[Postings], measure: Measure, on_grid: bool
+    item: int, item_count: int, partitions: Iterable[Partition], measure: Measure, on_grid: bool
 ) -> Row:
     """Only the sums that the measure reads. Those of values off a grid start from a pair's own."""
     cells, squares = np.zeros((len(Sums._fields), item_count)), np.zeros(item_count)

@@ -8,11 +8,9 @@ import numpy as np
 
 from mr.columns import Array, inverse
 from mr.kernels.interpreted import interpreted
-from mr.related.bm25 import bm25_weighted
 from mr.related.grid import Grid, find_grid
 from mr.related.measures import MEASURES, PEARSON, Measure, Method
-from mr.related.one_item import Row, row_of, signed_correlation
-from mr.related.postings import Postings
+from mr.related.one_item import Partition, Row, row_of, signed_correlation
 from mr.related.scores import LARGEST_R, Scoring, moved_down, scoring_for
 from workflow.lookups.catalogue import Item
 from workflow.lookups.lists import Lists
@@ -72,6 +70,8 @@ class Neighbourhood:
             return next(iter(self._rows.values()))
         if needs not in self._rows:
             partitions, count = self._partitions(measure), len(self._numbers)
+            if measure.weighted:
+                partitions = self._weighted(partitions)
             self._rows[needs] = row_of(self._item, count, partitions, measure, bool(self._grid))
         return self._rows[needs]
 
@@ -80,16 +80,19 @@ class Neighbourhood:
         values = self._postings.distinct_values()
         return find_grid(values) if values else None
 
-    def _partitions(self, measure: Measure) -> Iterator[Postings]:
+    def _partitions(self, measure: Measure) -> Iterator[Partition]:
         """On a grid, values count in its steps, as the job's do: that makes their sums exact."""
-        totals = self._postings.tally("totals")
         for offsets, items, values, levels in self._postings.partitions():
             if levels and self._grid and not measure.weighted:
                 origin = 0 if measure.needs_variance else self._grid.origin
                 levels = [self._grid.levels[value] + origin for value in levels]
             if levels and measure.uses_values:
                 values = np.array(levels, float).take(values)
-            postings = Postings(offsets, items, values)
-            if measure.weighted:
-                postings = bm25_weighted(postings, totals, self._postings.counters["items"])
-            yield postings
+            yield offsets, items, values
+
+    def _weighted(self, partitions: Iterator[Partition]) -> Iterator[Partition]:
+        from mr.related.bm25 import bm25_weighted  # these two load mrjob, which is slow
+        from mr.related.postings import Postings
+
+        totals, items = self._postings.tally("totals"), self._postings.counters["items"]
+        return (bm25_weighted(Postings(*partition), totals, items) for partition in partitions)
