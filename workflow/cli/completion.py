@@ -25,8 +25,9 @@ _alsoliked() {
 compdef _alsoliked alsoliked""",
     "fish": """\
 function __alsoliked
-    set -l words (commandline -opc) (commandline -ct | string collect --allow-empty)
-    alsoliked completion fish --words $words[2..] 2>/dev/null
+    set -l words (commandline -opc)
+    set -l begun (commandline -ct)
+    alsoliked completion fish --words $words[2..] "$begun" 2>/dev/null
 end
 complete -c alsoliked -a '(__alsoliked)'""",
 }
