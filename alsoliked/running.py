@@ -44,14 +44,15 @@ def run(
     Any input may be a DataFrame. Without `out`, the results last as long as the returned object.
     """
     if workflow not in WORKFLOWS:
-        near = difflib.get_close_matches(workflow, WORKFLOWS, 1) or [" or ".join(WORKFLOWS)]
-        raise UsageError(f"There is no workflow {workflow!r}. Did you mean {near[0]}?")
+        near = difflib.get_close_matches(workflow, WORKFLOWS, 1)
+        advice = f"Did you mean {near[0]}?" if near else f"There are: {', '.join(WORKFLOWS)}."
+        raise UsageError(f"There is no workflow {workflow!r}. {advice}")
     temporary = None
     if out is None:
         temporary = TemporaryDirectory(prefix="alsoliked-")
         out = temporary.name
     with TemporaryDirectory(prefix="alsoliked-") as frames:
-        flags = _flags({"source": source, "out": out, **options}, Path(frames))
+        flags = _flags(workflow, {"source": source, "out": out, **options}, Path(frames))
         # -P: a tasks.py in the working folder must not hide ours.
         _execute([sys.executable, "-P", "-m", "workflow.cli", workflow, *flags], quiet)
     results = load(out, workflow)
@@ -59,11 +60,11 @@ def run(
     return results
 
 
-def _flags(options: dict[str, Value], frames: Path) -> Iterator[str]:
+def _flags(workflow: str, options: dict[str, Value], frames: Path) -> Iterator[str]:
     for name, value in options.items():
         flag = f"--{name.replace('_', '-')}"
         if isinstance(value, pd.DataFrame | pd.Series):
-            yield f"{flag}={write_frame(value, frames / name)}"
+            yield f"{flag}={write_frame(value, workflow, frames / name)}"
         elif isinstance(value, os.PathLike):
             yield f"{flag}={os.fspath(value)}"
         elif isinstance(value, list | tuple):
