@@ -45,10 +45,10 @@ class Reading:
     ) -> None:
         self._separator, self._schema, self._options = separator, schema, options
         self._required = required_roles(schema)
-        self._quoted = separator in ",;" or _quotes_are_markup(lines, separator)
+        self._quoted = separator in ",;" or quotes_are_markup(lines, separator)
         # A header may be written as a comment.
         self._comments = {at for at, line in enumerate(lines) if line[:1] == "#"}
-        self._rows = {at: row for at, row in _cut(lines, separator, self._quoted) if row}
+        self._rows = {at: row for at, row in cut_records(lines, separator, self._quoted) if row}
         self._header_at = self._named_header()
         self._data = self._rows_below(self._header_at)
         self.line = 1 + next(iter(self._data), 0) if self._header_at < 0 else self._header_at + 1
@@ -163,7 +163,7 @@ def _has_digit(cell: str) -> bool:
     return any(map(str.isdigit, cell))
 
 
-def _quotes_are_markup(lines: list[str], separator: str) -> bool:
+def quotes_are_markup(lines: list[str], separator: str) -> bool:
     """In tab-separated text a quote mark is often just a character, as in "Heroes"."""
     text, mark = "\n".join(lines), re.escape(separator)
     if '"' not in text:
@@ -174,7 +174,7 @@ def _quotes_are_markup(lines: list[str], separator: str) -> bool:
     return separator == " " or len(cells) >= 0.9 * sum(map(bool, lines))
 
 
-def _cut(lines: list[str], separator: str, quoted: bool) -> Iterator[tuple[int, list[str]]]:
+def cut_records(lines: list[str], separator: str, quoted: bool) -> Iterator[tuple[int, list[str]]]:
     """Each record's first line, and its cells up to the last that is not empty."""
     at = 0
     while at < len(lines):

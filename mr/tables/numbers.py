@@ -34,7 +34,7 @@ def read_numbers(
     else:
         texts = pc.replace_substring(cells, "−", "-")
         seen = join_texts([texts, texts_of(sample)])
-        marks = decimal or _decimal_marks(seen)
+        marks = decimal or decimal_marks(seen)
         if len(marks) != 1:
             doubted = ",." if marks or counts or continental or holds(seen, ",") else ","
             ambiguous = matches(texts, _EITHER_WAY.format(doubted))
@@ -65,7 +65,7 @@ def plain_numbers(texts: Texts) -> Array:
     return to_numpy(pc.utf8_ltrim(numbers, "+").cast(pa.float64()))
 
 
-def _decimal_marks(texts: Texts) -> str:
+def decimal_marks(texts: Texts) -> str:
     """Those that some number shows to be in use, as 3,5 or 1.234.567 does for the comma."""
     marks = ""
     for mark, other in (".,", ",."):

@@ -1,6 +1,6 @@
 """Parquet files, shared out among tasks by row group."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -31,13 +31,17 @@ class Rows(NamedTuple):
 
 
 def blocks(text: Text, schema: Schema, options: ReadOptions) -> Iterator[Block]:
+    return blocks_as(text, lambda file: _layout(file, text, schema, options))
+
+
+def blocks_as(text: Text, layout_of: Callable[[pq.ParquetFile], Layout]) -> Iterator[Block]:
     span, origin = text.span, text.origin
     with reporting_damage(origin.file, origin.member):
         file = pq.ParquetFile(text.parquet, buffer_size=1 << 18, pre_buffer=False)
         groups = [file.metadata.row_group(at) for at in range(file.num_row_groups)]
         sizes = [max(group.total_byte_size, group.num_rows) for group in groups]
         require_plausible_size(origin.file, origin.member, sum(sizes), origin.file.size)
-        layout = _layout(file, text, schema, options)
+        layout = layout_of(file)
         names = [layout.header[field] for field in layout.fields.values()]
         starts = offsets_of(np.array(sizes, int))[:-1] * (origin.file.size / max(sum(sizes), 1))
         ours = np.flatnonzero((span.start <= starts) & (starts < span.stop)).tolist()
@@ -56,7 +60,7 @@ def _layout(file: pq.ParquetFile, text: Text, schema: Schema, options: ReadOptio
     if not header or len(set(header)) < len(header):
         raise text.fault("it needs columns of plain values, each with a name of its own.")
     top = next(file.iter_batches(SAMPLE_ROWS, columns=header, use_threads=False), None)
-    cells = [_as_texts(top[name]).to_pylist() for name in header] if top else []
+    cells = [as_texts(top[name]).to_pylist() for name in header] if top else []
     rows = [list(row) for row in zip(*cells, strict=True)]
     try:
         fields = find_roles(header, rows, len(header), schema, options)
@@ -71,17 +75,19 @@ def split(chunks: list[Rows], layout: Layout, schema: Schema) -> Columns:
     for at, role in enumerate(layout.fields):
         parts = [chunk.columns[at] for chunk in chunks]
         if len({part.type for part in parts}) > 1 or (parts[1:] and _is_coded(parts[0])):
-            parts = [_as_texts(part) for part in parts]
+            parts = [as_texts(part) for part in parts]
         whole.append(pa.concat_arrays(parts) if parts[1:] else parts[0])
         columns[role] = _coded(whole[-1], kinds[role])
 
-    def show(rows: Array) -> Texts:
-        cells = [_as_texts(take(column, rows)) for column in whole]
-        line = pc.binary_join_element_wise(*cells, text_scalar("\t"))
-        return pc.replace_substring_regex(line, r"\r\n|\r|\n", r"\\n")
-
     firsts = offsets_of(np.array([len(chunk.columns[0]) for chunk in chunks]))
-    return Columns(columns, Verdicts([chunk.origin for chunk in chunks], firsts, show))
+    origins = [chunk.origin for chunk in chunks]
+    return Columns(columns, Verdicts(origins, firsts, lambda rows: as_lines(whole, rows)))
+
+
+def as_lines(columns: list[pa.Array], rows: Array) -> Texts:
+    cells = [as_texts(take(column, rows)) for column in columns]
+    line = pc.binary_join_element_wise(*cells, text_scalar("\t"))
+    return pc.replace_substring_regex(line, r"\r\n|\r|\n", r"\\n")
 
 
 def _is_coded(column: pa.Array) -> bool:
@@ -92,19 +98,19 @@ def _coded(column: pa.Array, kind: str) -> tuple[Array, Texts | Array]:
     if _is_coded(column):
         column = column.dictionary_decode()
     if isinstance(column, pa.ExtensionArray) or column.type in (pa.null(), pa.float16()):
-        column = _as_texts(column)
+        column = as_texts(column)
     coded = column.dictionary_encode(null_encoding="encode")
     codes, distinct = to_numpy(coded.indices).view(np.uint32), coded.dictionary
     if kind in ("id", "text") or distinct.null_count:
-        return recoded(codes, distinct, _as_texts(distinct))
+        return recoded(codes, distinct, as_texts(distinct))
     if kind == "time" and pa.types.is_timestamp(distinct.type):
         return codes, to_numpy(distinct.view(pa.int64())) / _TICKS[distinct.type.unit]
     if pa.types.is_integer(distinct.type) or distinct.type == pa.float64():
         return codes, to_numpy(distinct).astype(np.float64)
-    return codes, _as_texts(distinct)  # a float32 0.1 is the 0.1 of a text file
+    return codes, as_texts(distinct)  # a float32 0.1 is the 0.1 of a text file
 
 
-def _as_texts(column: pa.Array) -> Texts:
+def as_texts(column: pa.Array) -> Texts:
     """As a text file would have it, with null as an empty text."""
     if _is_coded(column):
         column = column.dictionary_decode()
