@@ -19,7 +19,7 @@ from mr.columns import (
     to_numpy,
 )
 from mr.kernels.spans import copy_spans
-from mr.tables.cells import is_empty, matches
+from mr.tables.cells import holds, is_empty, matches
 
 _LOGIN_IN_URL = r"(?i)^(https?://)[^/?#]*@"
 _EMAIL_VALUE = r"=[\w.+%-]+(@|%40)[\w-]+(\.[\w-]+)*\.[a-z]{2,}$"
@@ -31,12 +31,12 @@ def pages_of(targets: Texts, rules: ViewRules) -> tuple[Texts, dict[str, Array]]
     if not addressed.all():  # a proxy is asked for whole URLs
         addressed = matches(targets, r"(?i)^(/|https?://)")
         targets = pc.replace_substring_regex(targets, _LOGIN_IN_URL, r"\1")
-    paths, queries = _cut_at(_cut_at(targets, "#")[0] if _holds(targets, "#") else targets, "?")
-    if rules.query != "keep" and _holds(paths, ";"):  # as in Java's /cart;jsessionid=1F2E
+    paths, queries = _cut_at(_cut_at(targets, "#")[0] if holds(targets, "#") else targets, "?")
+    if rules.query != "keep" and holds(paths, ";"):  # as in Java's /cart;jsessionid=1F2E
         before, after = _cut_at(paths, ";")
         paths = _joined(before, ";", _without_parameters(after, ";", rules))
     if rules.query == "clean":
-        queries = pc.replace_substring(queries, "&amp;", "&") if _holds(queries, ";") else queries
+        queries = pc.replace_substring(queries, "&amp;", "&") if holds(queries, ";") else queries
         queries = _without_parameters(queries, "&;", rules)
     pages = paths if rules.query == "drop" else _joined(paths, "?", queries)
 
@@ -53,7 +53,7 @@ def _without_parameters(texts: Texts, separators: str, rules: ViewRules) -> Text
     """Each text is a list of parameters, each of which may be a list by the next separator."""
     lists = pc.split_pattern(texts, separators[0])
     codes, parameters = encode(lists.flatten())
-    if separators[1:] and _holds(parameters, separators[1]):
+    if separators[1:] and holds(parameters, separators[1]):
         parameters = _without_parameters(parameters, separators[1:], rules)
         unwanted = is_empty(parameters)
     else:
@@ -79,10 +79,6 @@ def _dropped(parameters: Texts, rules: ViewRules) -> Array:
 def _any_name(names: list[str]) -> str:
     either = "|".join(map(re.escape, names)).replace(r"\[", r"(\[|%5b)").replace(r"\]", r"(\]|%5d)")
     return "(" + either.replace(r"\*", "[^=]*") + ")"
-
-
-def _holds(texts: Texts, mark: str) -> bool:
-    return bool((text_buffers(texts)[1] == ord(mark)).any())
 
 
 def _cut_at(texts: Texts, mark: str) -> tuple[Texts, Texts]:

@@ -26,8 +26,7 @@ class ParseLogsJob(LineJob):
         return self.parsed_before
 
     def splits(self) -> list[Split]:
-        splits = self.line_splits(self.source, done={part.key[1] for part in self.parsed_before})
-        return [[[span] for group in split for span in group] for split in splits]
+        return self.line_splits(self.source, done={part.key[1] for part in self.parsed_before})
 
     def map_split(self, split: Split) -> Iterator[Part]:
         for parts in self.map_lines(split, self._parse):

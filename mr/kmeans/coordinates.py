@@ -4,30 +4,19 @@ import numpy as np
 
 from mr.columns import Array
 from mr.kernels.jit import inlined, kernel
-from mr.kernels.spans import copy_spans
-from mr.tables.cells import Cells, clean
-from mr.tables.numbers import read_numbers
 
 _MINUS, _ZERO = b"-0"
 _MOST_DIGITS = 15
 _POWERS_OF_TEN = 10.0 ** np.arange(_MOST_DIGITS + 1)
 
 
-def read_coordinates(
-    text: Array, starts: Array, stops: Array, wanted: Array, decimal: str
-) -> tuple[Array, Array, Cells]:
-    """[line, dimension] from spans by [dimension, line], for the `wanted` lines.
-
-    Also the flat places of those that are not plain, short decimals, and what became of them.
-    """
+def read_plain_decimals(
+    text: Array, starts: Array, stops: Array, wanted: Array, point: str
+) -> Array:
+    """[line, dimension] from spans by [dimension, line]. Lines that are not `wanted` get zeros."""
     values = np.zeros(starts.shape[::-1])
-    _read_plain(text, starts, stops, wanted, ord(decimal or "."), values)
-    others = np.flatnonzero(np.isnan(values))
-    lines, axes = np.divmod(others, len(starts))
-    texts = clean(copy_spans(text, starts[axes, lines], stops[axes, lines]), quoted=True)
-    cells = read_numbers(texts, decimal)
-    values.ravel()[others] = cells.values
-    return values, others, cells
+    _read_plain(text, starts, stops, wanted, ord(point), values)
+    return values
 
 
 @kernel

@@ -1,42 +1,23 @@
-"""Working out from a file's first lines which of its columns are coordinates."""
+"""Working out from its first lines how a text file holds points."""
 
-import csv
+import itertools
 import re
 from collections import Counter
 from dataclasses import dataclass
 
+from mr.columns import texts_of
+from mr.kmeans.columns import NOT_MEASURED, Columns, choose_columns
 from mr.kmeans.options import PointOptions
 from mr.tables.decoding import decode
-from mr.tables.dialect import SEPARATORS
+from mr.tables.dialect import SEPARATORS, cut_records, quotes_are_markup
+from mr.tables.numbers import decimal_marks
 from mr.tables.texts import Text
 
-_SAMPLE_LINES = 50
-_NUMBER = re.compile(r"[-+−]?[.,]?\d([\d.,'\xa0\u202f]| (?=\d{3}))*([eE][-+]?\d+)?")
+_SAMPLE_LINES, _SAMPLE_CELLS = 50, 1000
+_NUMBER = re.compile(r"[-+−]?[.,]?\d+([.,'\xa0\u202f]\d+| \d{3}(?!\d))*\.?([eE][-+]?\d+)?")
 _NO_VALUE = {"", "?", "-", "na", "n/a", "#n/a", "nan", "null", "none", "inf", "-inf"}
-_NOT_MEASURED = re.compile(
-    r"(?i:(.*[\W_])?id|name|index|label|class|cluster|target|unnamed: 0|)|.*[a-z]I[dD]"
-)
 
 Rows = dict[int, list[str]]  # by line
-
-
-@dataclass(frozen=True)
-class Columns:
-    header: list[str]  # empty if there is none
-    width: int
-    coordinates: list[int]
-    id: int | None
-
-    def name(self, column: int) -> str:
-        return (self.header and self.header[column]) or f"column {column + 1}"
-
-    def facts(self) -> dict[str, object]:
-        others = set(range(self.width)) - {*self.coordinates, self.id}
-        return {
-            "dimensions": len(self.coordinates),
-            "names": [self.name(column) for column in self.coordinates if self.header],
-            "left_out": [self.name(column) for column in sorted(others)],
-        }
 
 
 @dataclass(frozen=True)
@@ -44,19 +25,21 @@ class PointLayout:
     columns: Columns
     separator: str
     quoted: bool
-    lines_above: int  # any title and header
-    bytes_above: int
+    decimal: str  # empty if the first lines leave it open
+    above: list[bytearray]  # any title and header
 
 
 def find_point_layout(text: Text, options: PointOptions) -> PointLayout:
     raw = text.first_lines(_SAMPLE_LINES)
-    lines = {at: decode(line).strip("\r\n ") for at, line in enumerate(raw)}
-    lines = {at: line for at, line in lines.items() if line.strip("\t;,| ") and line[0] != "#"}
-    names = [options.separator] if options.separator else SEPARATORS
-    separators = [SEPARATORS[name] for name in names]
-    separators = [mark for mark in separators if mark != options.decimal] or separators
-    separator, rows = max(((mark, _cut(lines, mark)) for mark in separators), key=_fit)
+    lines = ["" if line[:1] == b"#" else decode(line).strip("\r\n ") for line in raw]
+    marks = [SEPARATORS[options.separator]] if options.separator else list(SEPARATORS.values())
+    marks = [mark for mark in marks if mark != options.decimal] or marks
+    marks = [mark for mark in marks if any(mark in line for line in lines)] or marks[:1]
+    quoting = {mark: mark in ",;" or quotes_are_markup(lines, mark) for mark in marks}
+    cut = {m: {at: row for at, row in cut_records(lines, m, quoting[m]) if row} for m in marks}
+    separator = max(marks, key=lambda mark: _fit(mark, cut[mark]))
 
+    rows = cut[separator]
     numeric = {at: row for at, row in rows.items() if any(map(_NUMBER.fullmatch, row))}
     widths = Counter(map(len, (numeric or rows).values()))
     width = max(widths, key=lambda width: (widths[width], width), default=1)
@@ -69,62 +52,20 @@ def find_point_layout(text: Text, options: PointOptions) -> PointLayout:
         for at in range(width)
     ]
     columns = choose_columns(text, header, measured, options)
-    quoted = separator != "\t" or any('"' in line for line in lines.values())
-    return PointLayout(columns, separator, quoted, above, sum(map(len, raw[:above])))
+    cells = itertools.islice((row[at] for row in data for at in columns.coordinates), _SAMPLE_CELLS)
+    seen = options.decimal or decimal_marks(texts_of(cells))
+    decimal = seen if len(seen) == 1 else ""
+    return PointLayout(columns, separator, quoting[separator], decimal, raw[:above])
 
 
-def choose_columns(
-    text: Text, header: list[str], measured: list[bool], options: PointOptions
-) -> Columns:
-    """Unless the user chose: all that hold numbers, but those whose names say id or label."""
-    width, folded = len(measured), [name.casefold() for name in header]
-
-    def find(flag: str, word: str) -> list[int]:
-        if word.casefold() in folded:
-            return [folded.index(word.casefold())]
-        span = re.fullmatch(r"([0-9]{1,9})(?:-([0-9]{1,9}))?", word)
-        if span and 1 <= int(span[1]) <= int(span[2] or span[1]) <= width:
-            return list(range(int(span[1]) - 1, int(span[2] or span[1])))
-        known = ", ".join(header[:20]) or f"1 to {width}"
-        raise text.fault(f"{flag} names {word!r}, and the columns are {known}.")
-
-    id_column = find("--id", options.id)[0] if options.id else None
-    if options.columns:
-        chosen = [
-            at for word in options.columns.split(",") for at in find("--columns", word.strip())
-        ]
-    else:
-        named_otherwise = {at for at, name in enumerate(header) if _NOT_MEASURED.fullmatch(name)}
-        chosen = [
-            at for at in range(width) if measured[at] and at not in {id_column, *named_otherwise}
-        ]
-    if not chosen:
-        raise text.fault("no column holds coordinates. If some do, name them with --columns.")
-    return Columns(header, width, list(dict.fromkeys(chosen)), id_column)
-
-
-def _cut(lines: dict[int, str], separator: str) -> Rows:
-    rows = {}
-    for at, line in lines.items():
-        cells = line.split(separator)
-        if len(separator) == 1 and '"' in line and len(line) < csv.field_size_limit():
-            cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-        cells = [cell.strip(" ") for cell in cells if cell or separator != " "]
-        while cells and not cells[-1]:
-            cells.pop()
-        rows[at] = cells
-    return rows
-
-
-def _fit(reading: tuple[str, Rows]) -> tuple[bool, int, int]:
+def _fit(separator: str, rows: Rows) -> tuple[bool, int, int]:
     """A tab, semicolon or bar in most lines is the separator. Else, whatever gives most numbers."""
-    separator, rows = reading
     cutting = 2 * sum(len(row) > 1 for row in rows.values()) > len(rows)
     numbers = sum(bool(_NUMBER.fullmatch(cell)) for row in rows.values() for cell in row)
     return cutting and separator not in ", ", numbers, -sum(map(len, rows.values()))
 
 
-def _header(lines: dict[int, str], rows: Rows, full: list[int]) -> tuple[int, list[str]]:
+def _header(lines: list[str], rows: Rows, full: list[int]) -> tuple[int, list[str]]:
     """How many lines to pass over, and the names in the last of them. `full` rows hold numbers."""
     if not full:
         return (max(rows) + 1, rows[max(rows)]) if len(rows) == 1 else (0, [])
@@ -146,5 +87,5 @@ def _are_names(first: list[str], others: list[list[str]]) -> bool:
         return not any(cell.isdigit() for row in others for cell in row)
     if not first[0]:
         return first[1:] == counting[:-1]
-    named = [bool(_NOT_MEASURED.fullmatch(row[0])) for row in (first, *others)]
+    named = [bool(NOT_MEASURED.fullmatch(row[0])) for row in (first, *others)]
     return named[0] and not any(named[1:])

@@ -7,9 +7,10 @@ import numpy as np
 
 from mr.columns import Array, Texts
 from mr.errors import RunError, UsageError
+from mr.kmeans.columns import Points
 from mr.kmeans.options import PointOptions
 from mr.kmeans.points_job import PointsJob
-from mr.kmeans.reading import PointReader, Points
+from mr.kmeans.reading import PointReader
 from mr.records import Part, Source
 from mr.tables.line_job import Split
 
@@ -62,7 +63,7 @@ class GivenCentresJob(PointReader, PointsJob):
         above = 1
         for (tally,) in (chunk.verdicts.tallies() for chunk in chunks):
             if tally.rejects:
-                line = above + tally.origin.facts["lines_above"] + tally.rejects["line"][0]
+                line = above + tally.origin.facts.get("lines_above", 0) + tally.rejects["line"][0]
                 raise RunError(f"{url}, line {line}: {tally.rejects['reason'][0]}.")
             above += tally.lines
         for chunk in chunks:

@@ -4,6 +4,8 @@ import gzip
 import random
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from mr.errors import InputError
@@ -13,6 +15,12 @@ from mr.kmeans.writing import coordinate_cells
 from tests.tables.jobs import job_in, source_of
 
 POINTS = [[1.5, -2.0], [0.25, 1000.0], [3.0, 0.5]]
+
+
+def as_parquet(**columns):
+    file = pa.BufferOutputStream()
+    pq.write_table(pa.table(columns), file, row_group_size=2)
+    return file.getvalue().to_pybytes()
 
 
 def read(folder, content, tasks=1, **options):
@@ -39,6 +47,11 @@ def read(folder, content, tasks=1, **options):
         "1,5 -2\n0,25 1000\n3 0,5\n",
         '"x","y"\n"1.5","-2"\n"0.25","1,000.0"\n"3","0.5"\n',
         "name,2023,2024\na,1.5,-2\nb,0.25,1000\nc,3,0.5\n",
+        "name, x, y\nCafé 0, 1.5, -2\nCafé 1, 0.25, 1000\nCafé 2, 3, 0.5\n",
+        'name,x,y\n"two\nlines",1.5,-2\nb,0.25,1000\nname,x,y\nc,3,0.5\n',
+        "x;y\n1,5;-2\n0,25;1.000\n3;0,5\n",
+        as_parquet(id=[7, 8, 9], x=[1.5, 0.25, 3], y=[-2, 1000, 0.5], kind=["a", "b", None]),
+        as_parquet(vector=pa.array(POINTS, pa.list_(pa.float32(), 2))),
         ",0,1\n0,1.5,-2\n1,0.25,1000\n2,3,0.5\n",
         "user_id|x|y|species\n7|1.5|-2|a b\n8|0.25|1000|c\n9|3|0.5|\n",
         '"","x","y"\n"1",1.5,-2\n"2",0.25,1000\n"3",3,0.5\n',
@@ -46,6 +59,7 @@ def read(folder, content, tasks=1, **options):
         "Zoë\t1.5\t-2\nB\t0.25\t1000\nC\t3\t0.5\n".encode("latin-1"),
         gzip.compress("x\ty\n1.5\t-2\n0.25\t1000\n3\t0.5\n".encode("utf-16")),
     ],
+    ids=lambda content: repr(content[:20]),
 )
 def test_files_as_people_save_them(tmp_path, content):
     assert read(tmp_path, content) == (POINTS, [])
@@ -68,8 +82,23 @@ def test_options_and_headers(tmp_path, content, options, points):
 
 
 def test_bad_lines_are_rejected(tmp_path):
-    bad = ["1,NA", "NA,NA", "1", "1,2,3", "1,inf", "1,1e31", "1,-", ",2", "1.2.3,4", "1-2,3"]
+    bad = ["1,NA", "NA,NA", "1", "1,2,3", "1,inf", "1,1e31", "1,-", ",2", "1.2.3,4", "#N/A,3"]
     assert read(tmp_path, "\n".join([*bad, "1,2", "3,4"])) == ([[1, 2], [3, 4]], bad)
+
+
+def test_a_total_is_not_a_point(tmp_path):
+    content = "town,x\nSumy,1\nB,2\nTotal,3\n"
+    assert read(tmp_path, content) == ([[1], [2]], ["Total,3"])
+
+
+@pytest.mark.parametrize("tasks", [1, 3])
+def test_bad_parquet_rows_are_rejected(tmp_path, tasks):
+    vectors = [[1, 2], [3], None, [4, None], [5, 6], [7, 8], [9, 9]]
+    content = as_parquet(v=vectors, w=[0, 0, 0, 0, None, np.inf, 1])
+    points, rejects = read(tmp_path, content, tasks)
+    assert (points, len(rejects), rejects[0]) == ([[1, 2, 0], [9, 9, 1]], 5, "3\t0")
+    with pytest.raises(InputError, match="'a', of string, cannot be used"):
+        read(tmp_path, as_parquet(a=["1"]), columns="a")
 
 
 def test_numbers_are_read_and_written_exactly(tmp_path):

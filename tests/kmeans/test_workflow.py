@@ -97,6 +97,13 @@ def test_yesterdays_centres_are_a_start(space):
     assert (space.out / "kmeans_centres.tsv").read_text() == centres
 
 
+def test_a_result_in_parquet_is_a_source(space):
+    space.run("KMeans", source=space.write("points.tsv", clouds(3)), k=4)
+    source = space.write("points.parquet", (space.out / "kmeans_points.parquet").read_bytes())
+    assert "left out: cluster" in space.run("KMeans", source=source, k=4, out="again").stdout
+    assert space.tsv("kmeans_points.tsv", "again") == space.tsv("kmeans_points.tsv")
+
+
 def test_the_limits_on_iterations(space):
     points = clouds(4, spread=1)
     source = space.write("points.tsv", points)
@@ -151,6 +158,7 @@ def test_files_keep_their_order_and_rows_their_ids(space):
         (["x,y\n1,2\n"], {"columns": "x,z"}, "--columns names 'z', and the columns are x, y"),
         (["some words\nand more\n"], {}, "line 1: a coordinate is not a number"),
         (["id,label\n1,2\n"], {}, "no column holds coordinates"),
+        (["x;y\n1.500;2\n"], {}, "--decimal"),
         (["x,y\n"], {}, "There are no rows"),
         (["1 2\n3 4\n"], {"start": "1 2 3\n"}, "--start needs 1 with 2"),
         (["1 2\n3 4\n"], {"start": "x y\n1 2\n3 ?\n"}, "line 3: a coordinate is not a number"),
