@@ -9,7 +9,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 _I32, _I64 = ir.IntType(32), ir.IntType(64)
-_TWO_WORDS = ir.VectorType(_I64, 2)
+_TWO_WORDS, _TWO_FLOATS = ir.VectorType(_I64, 2), ir.VectorType(ir.DoubleType(), 2)
 
 Emit = Callable[..., Any]
 
@@ -68,3 +68,21 @@ def prefetch(builder: Any, address: Any) -> None:
     kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _I32, _I32, _I32])
     function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
     builder.call(function, [builder.bitcast(address, cgutils.voidptr_t), _I32(0), _I32(3), _I32(1)])
+
+
+def _add_two_floats(typing: Any, array: Any, index: Any, first: Any, second: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        data = context.make_array(array)(context, builder, values[0]).data
+        address = builder.gep(data, [context.cast(builder, values[1], index, types.intp)])
+        terms = _TWO_FLOATS(None)
+        for lane, value in enumerate(values[2:]):
+            terms = builder.insert_element(terms, value, _I32(lane))
+        total = builder.fadd(_load(builder, address, _TWO_FLOATS), terms)
+        builder.store(total, builder.bitcast(address, _TWO_FLOATS.as_pointer()), align=1)
+        return context.get_dummy_value()
+
+    return types.void(array, index, types.float64, types.float64), generate
+
+
+# add_two_floats(a, i, x, y): a.flat[i : i + 2] += (x, y) as one 128-bit add.
+add_two_floats = cast(Callable[..., None], intrinsic(_add_two_floats))

@@ -27,6 +27,16 @@ def number_spans(text: Array, starts: Array, stops: Array) -> tuple[Array, Texts
     return codes, texts_from_buffers(offsets, data)
 
 
+def number_texts(texts: Texts) -> tuple[Array, Texts]:
+    """Like `encode`, and quicker for many distinct texts."""
+    offsets, data = text_buffers(texts)
+    if len(data) >> 32:
+        return encode(texts)
+    bounds = offsets.astype(np.uint32)
+    padded = np.concatenate([data, np.zeros(PADDING, np.uint8)])
+    return number_spans(padded, bounds[:-1], bounds[1:])
+
+
 def number_keys(keys: Array) -> tuple[Array, Array]:
     """Each uint64's code, in order of first appearance, and the first row with each code."""
     codes, firsts = np.empty(len(keys), np.uint32), np.empty(len(keys), np.uint32)

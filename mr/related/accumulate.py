@@ -1,27 +1,37 @@
 """The pair kernel: one item's sums with all the more popular items, then the next item's.
 
 Each pair is met once, and the sums in use are mostly those of popular items, which stay in cache.
-Values on a grid are summed exactly, in packed cells of two words. Others go into wide cells of
-eight floats, user by user in a fixed order, relative to the pair's first values: a large offset
-costs no precision, and a constant item gives sums of exactly 0.
+Users are added in a fixed order, so float sums are the same for any tile.
+
+A dense row adds to its cells and then sweeps them all. A sparse row first counts its pairs' users
+in single bytes, and touches the cells of just those pairs that have enough.
 """
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from mr.columns import Array
-from mr.kernels.intrinsics import add_two_words, prefetch
+from mr.kernels.intrinsics import prefetch
 from mr.kernels.jit import inlined, kernel, subroutine
 from mr.kernels.top_lists import TopLists, offer
-from mr.related.grid import FIELD_BITS
+from mr.related.cells import (
+    add_packed,
+    add_product,
+    add_wide,
+    read_packed,
+    read_product,
+    read_wide,
+    spill,
+)
 from mr.related.scores import Scoring, Sums, pair_scores
 from mr.related.tiles import Tile
 
-_FIELD = (1 << FIELD_BITS) - 1
 _VISITS_AHEAD = 4
-_N, _X, _Y, _XX, _YY, _XY, _X0, _Y0 = range(8)
+_SHORT_VISITS_AHEAD = 12
+_MOST_COUNTED = 255
+_DENSE = -1
 
 
 class Ranking(NamedTuple):
@@ -37,34 +47,52 @@ class Packing(NamedTuple):
     origin: float
 
 
+class Sieve(NamedTuple):
+    counts: Array  # by column, and zero between rows
+    passed: Array  # room for every column, and one more
+
+
+def empty_sieve(columns: int) -> Sieve:
+    return Sieve(np.zeros(columns, np.uint8), np.empty(columns + 1, np.uint32))
+
+
 @kernel
 def relate_levels(
     tile: Tile,
     first: int,
     last: int,
-    packing: Packing,
+    sieve: Sieve,
+    ranking: Ranking,
     packed: Array,
     wide: Array,
-    ranking: Ranking,
+    packing: Packing,
 ) -> None:
     """Rank the pairs of rows [first, last). Cells are zero before and after."""
     for row in range(first, last):
         start, stop = tile.visit_offsets[row], tile.visit_offsets[row + 1]
+        if stop - start <= packing.capacity:
+            _relate_packed(tile, row, sieve, ranking, packed, packing.terms, packing.origin)
+            continue
         for batch in range(start, stop, packing.capacity):
-            _add_levels(tile, batch, min(batch + packing.capacity, stop), packing.terms, packed)
-            if stop - start > packing.capacity:
-                _spill(packed, wide, _width(tile, row), packing.origin)
-        if stop - start > packing.capacity:
-            _harvest_wide(tile, row, wide, 0.0, ranking)
-        else:
-            _harvest_packed(tile, row, packed, packing.origin, ranking)
+            _add_all_packed(tile, batch, min(batch + packing.capacity, stop), packed, packing.terms)
+            spill(packed, wide, _width(tile, row), packing.origin)
+        _harvest_wide(tile, row, sieve, _DENSE, ranking, wide, 0.0)
 
 
 @kernel
-def relate_floats(tile: Tile, first: int, last: int, wide: Array, ranking: Ranking) -> None:
+def relate_products(
+    tile: Tile, first: int, last: int, sieve: Sieve, ranking: Ranking, cells: Array
+) -> None:
     for row in range(first, last):
-        _add_floats(tile, tile.visit_offsets[row], tile.visit_offsets[row + 1], wide)
-        _harvest_wide(tile, row, wide, 0.0, ranking)
+        _relate_products(tile, row, sieve, ranking, cells, None, 0.0)
+
+
+@kernel
+def relate_floats(
+    tile: Tile, first: int, last: int, sieve: Sieve, ranking: Ranking, cells: Array
+) -> None:
+    for row in range(first, last):
+        _relate_wide(tile, row, sieve, ranking, cells, None, 0.0)
 
 
 @inlined
@@ -77,62 +105,29 @@ def _fetch_ahead(tile: Tile, at: int) -> None:
     visit = tile.visits[min(at + _VISITS_AHEAD, len(tile.visits) - 1)]
     for step in range(0, 96, 16):
         prefetch(tile.columns, visit.start + step)
-    prefetch(tile.values, visit.start)
-    prefetch(tile.values, visit.start + 64)
+    for step in range(0, 96, 64 // tile.values.itemsize):
+        prefetch(tile.values, visit.start + step)
 
 
 @subroutine
-def _add_levels(tile: Tile, first: int, last: int, terms: Array, packed: Array) -> None:
+def _sift(tile: Tile, row: int, sieve: Sieve, least: int) -> int:
+    """How many columns have `least` users in common with the row, unless it is dense."""
+    first, last, additions = tile.visit_offsets[row], tile.visit_offsets[row + 1], 0
     for at in range(first, last):
-        _fetch_ahead(tile, at)
-        visit = tile.visits[at]
-        terms_of_x = terms[visit.value]
-        for entry in range(np.uint64(visit.start), np.uint64(visit.stop)):
-            add_two_words(packed, 2 * tile.columns[entry], terms_of_x, 2 * tile.values[entry])
-
-
-@subroutine
-def _add_floats(tile: Tile, first: int, last: int, wide: Array) -> None:
+        additions += int(np.int64(tile.visits[at].stop) - np.int64(tile.visits[at].start))
+        if 2 * additions > _width(tile, row):
+            return _DENSE
+    passed = np.uint64(0)
     for at in range(first, last):
-        _fetch_ahead(tile, at)
-        visit = tile.visits[at]
-        for entry in range(np.uint64(visit.start), np.uint64(visit.stop)):
-            cell, value = wide[tile.columns[entry]], tile.values[entry]
-            x0 = cell[_X0] if cell[_N] else visit.value
-            y0 = cell[_Y0] if cell[_N] else value
-            x, y = visit.value - x0, value - y0
-            _add_to_wide(cell, Sums(1, x, y, x * x, y * y, x * y, x0, y0))
-
-
-@inlined
-def _add_to_wide(cell: Array, sums: Sums) -> None:
-    cell[_N] += sums.n
-    cell[_X] += sums.x
-    cell[_Y] += sums.y
-    cell[_XX] += sums.xx
-    cell[_YY] += sums.yy
-    cell[_XY] += sums.xy
-    cell[_X0], cell[_Y0] = sums.x0, sums.y0
-
-
-@subroutine
-def _spill(packed: Array, wide: Array, width: int, origin: float) -> None:
-    for column in range(width):
-        _add_to_wide(wide[column], _read_packed(packed[column], origin))
-        packed[column, 0] = packed[column, 1] = 0
-
-
-@inlined
-def _read_packed(cell: Array, origin: float) -> Sums:
-    n, x, xx = cell[0] & _FIELD, cell[0] >> FIELD_BITS & _FIELD, cell[0] >> 2 * FIELD_BITS
-    y, yy, xy = cell[1] & _FIELD, cell[1] >> FIELD_BITS & _FIELD, cell[1] >> 2 * FIELD_BITS
-    return Sums(n, float(x), float(y), float(xx), float(yy), float(xy), origin, origin)
-
-
-@inlined
-def _read_wide(cell: Array, _: float) -> Sums:
-    x0, y0 = cell[_X0], cell[_Y0]
-    return Sums(int(cell[_N]), cell[_X], cell[_Y], cell[_XX], cell[_YY], cell[_XY], x0, y0)
+        ahead = tile.visits[min(at + _SHORT_VISITS_AHEAD, len(tile.visits) - 1)]
+        for entry in range(np.uint64(ahead.start), np.uint64(ahead.stop) + np.uint64(15), 16):
+            prefetch(tile.columns, min(entry, np.uint64(ahead.stop)))
+        for entry in range(np.uint64(tile.visits[at].start), np.uint64(tile.visits[at].stop)):
+            column = sieve.passed[passed] = tile.columns[entry]
+            count = np.int64(sieve.counts[column]) + 1
+            sieve.counts[column] = min(count, _MOST_COUNTED)
+            passed += np.uint64(count == least)
+    return int(np.int64(passed))
 
 
 @inlined
@@ -146,29 +141,73 @@ def _rank_pair(row: int, column: int, sums: Sums, ranking: Ranking) -> None:
         offer(ranking.lists, column, back, sums.n, ranking.ranks[row])
 
 
-def _harvester(read: Callable[[Array, float], Sums], words: int) -> Callable[..., None]:
+def _for_cells(
+    add: Callable[..., None], read: Callable[[Array, float], Sums], words: int
+) -> tuple[Callable[..., None], ...]:
+    """The steps of a row, compiled for one kind of cell."""
+
     @subroutine
-    def harvest(tile: Tile, row: int, cells: Array, origin: float, ranking: Ranking) -> None:
+    def add_all(tile: Tile, first: int, last: int, cells: Array, terms: Any) -> None:
+        for at in range(first, last):
+            _fetch_ahead(tile, at)
+            x = tile.visits[at].value
+            for entry in range(np.uint64(tile.visits[at].start), np.uint64(tile.visits[at].stop)):
+                add(cells, tile.columns[entry], x, tile.values[entry], terms)
+
+    @subroutine
+    def add_passed(
+        tile: Tile, row: int, counts: Array, least: int, cells: Array, terms: Any
+    ) -> None:
+        for at in range(tile.visit_offsets[row], tile.visit_offsets[row + 1]):
+            x = tile.visits[at].value
+            for entry in range(np.uint64(tile.visits[at].start), np.uint64(tile.visits[at].stop)):
+                column = tile.columns[entry]
+                if counts[column] >= least:
+                    add(cells, column, x, tile.values[entry], terms)
+                else:
+                    counts[column] = 0
+
+    @subroutine
+    def harvest(
+        tile: Tile,
+        row: int,
+        sieve: Sieve,
+        passed: int,
+        ranking: Ranking,
+        cells: Array,
+        origin: float,
+    ) -> None:
         """Rank a row's pairs and clear their cells."""
-        visits = tile.visits[tile.visit_offsets[row] : tile.visit_offsets[row + 1]]
-        width, additions = _width(tile, row), 0
-        for visit in visits:
-            additions += int(np.int64(visit.stop) - np.int64(visit.start))
-        # A sparse row retraces its additions. A dense one sweeps its cells, as one stretch.
-        sweep = 2 * additions > width
-        for stretch in range(1 if sweep else len(visits)):
-            start = 0 if sweep else np.int64(visits[stretch].start)
-            stop = width if sweep else np.int64(visits[stretch].stop)
-            for at in range(np.uint64(start), np.uint64(stop)):
-                column = np.uint32(at) if sweep else tile.columns[at]
-                sums = read(cells[column], origin)
-                if sums.n >= ranking.scoring.min_common:
-                    _rank_pair(tile.first_row + row, tile.first_column + int(column), sums, ranking)
-                for word in range(words):
-                    cells[column, word] = 0
+        for at in range(np.uint64(_width(tile, row) if passed == _DENSE else passed)):
+            column = np.uint32(at) if passed == _DENSE else sieve.passed[at]
+            sums = read(cells[column], origin)
+            if sums.n >= ranking.scoring.min_common:
+                _rank_pair(tile.first_row + row, tile.first_column + int(column), sums, ranking)
+            sieve.counts[column] = 0
+            for word in range(words):
+                cells[column, word] = 0
 
-    return harvest
+    @inlined
+    def relate(
+        tile: Tile,
+        row: int,
+        sieve: Sieve,
+        ranking: Ranking,
+        cells: Array,
+        terms: Any,
+        origin: float,
+    ) -> None:
+        least = min(ranking.scoring.min_common, _MOST_COUNTED)
+        passed = _sift(tile, row, sieve, least)
+        if passed == _DENSE:
+            add_all(tile, tile.visit_offsets[row], tile.visit_offsets[row + 1], cells, terms)
+        else:
+            add_passed(tile, row, sieve.counts, least, cells, terms)
+        harvest(tile, row, sieve, passed, ranking, cells, origin)
+
+    return relate, add_all, harvest
 
 
-_harvest_packed = _harvester(_read_packed, 2)
-_harvest_wide = _harvester(_read_wide, 8)
+_relate_packed, _add_all_packed, _ = _for_cells(add_packed, read_packed, 2)
+_relate_products, _, _ = _for_cells(add_product, read_product, 2)
+_relate_wide, _, _harvest_wide = _for_cells(add_wide, read_wide, 8)

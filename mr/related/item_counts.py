@@ -7,8 +7,9 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from mr.columns import Array, Texts, encode, encode_sorted, inverse, join_texts, offsets_of
+from mr.columns import Array, Texts, encode_sorted, inverse, join_texts, offsets_of
 from mr.job import BlockJob
+from mr.kernels.spans import number_texts
 from mr.records import Manifest, Part, Piece, Source
 from mr.related.aliases import canonical_ids
 from mr.tables.job import TableJob
@@ -39,17 +40,21 @@ class ItemCountsJob(TableJob):
         return self.shared_out(pieces, at_least=to_fit)
 
     def map_split(self, split: list[Piece]) -> Iterator[tuple[str, Any]]:
-        files = self.in_threads(self.read, split)
-        ids = self.in_threads(lambda file: file.texts(f"{self.role}.ids"), files)
-        rows = np.concatenate(self.in_threads(lambda file: file.array(f"{self.role}.rows"), files))
-        codes, distinct = encode(join_texts(ids))
-        group = {
-            "ids": distinct,
-            "rows": np.bincount(codes, rows, len(distinct)),
-            "codes": codes,
-            "offsets": offsets_of(np.array([len(piece_ids) for piece_ids in ids])),
-        }
-        yield "items", [[piece.path for piece in split], self.write("group", group)]
+        def merge(pieces: list[Piece]) -> tuple[str, Any]:
+            files = [self.read(piece) for piece in pieces]
+            ids = [file.texts(f"{self.role}.ids") for file in files]
+            codes, distinct = number_texts(join_texts(ids))
+            rows = np.concatenate([file.array(f"{self.role}.rows") for file in files])
+            group = {
+                "ids": distinct,
+                "rows": np.bincount(codes, rows, len(distinct)),
+                "codes": codes,
+                "offsets": offsets_of(np.array([len(piece_ids) for piece_ids in ids])),
+            }
+            return "items", [[piece.path for piece in pieces], self.write("group", group)]
+
+        groups = min(self.resources.threads, len(split))
+        yield from self.in_threads(merge, [split[first::groups] for first in range(groups)])
 
     def reduce_key(self, key: str, values: list[tuple[list[str], Piece]]) -> Iterator[Part]:
         groups = [self.read(piece) for _, piece in values]

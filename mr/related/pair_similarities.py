@@ -2,7 +2,7 @@
 
 import itertools
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Any
 
@@ -12,9 +12,17 @@ from mr.columns import Array
 from mr.errors import UsageError
 from mr.kernels.top_lists import ENTRY, drain, empty_lists
 from mr.records import Part
-from mr.related.accumulate import Packing, Ranking, relate_floats, relate_levels
+from mr.related.accumulate import (
+    Packing,
+    Ranking,
+    empty_sieve,
+    relate_floats,
+    relate_levels,
+    relate_products,
+)
 from mr.related.bm25 import bm25_weighted
 from mr.related.candidates import CandidatesJob
+from mr.related.cells import empty_cells
 from mr.related.grid import Grid, find_grid
 from mr.related.measures import COSINE, MEASURES, Measure, Method
 from mr.related.postings import read_postings, read_tally, stored_postings
@@ -133,36 +141,30 @@ class PairSimilaritiesJob(CandidatesJob):
         capacities = np.zeros_like(self._capacities)
         for first, count in ((tile.first_row, row_count), (tile.first_column, tile.column_count)):
             capacities[first : first + count] = self._capacities[first : first + count]
-        grid, tiles = self._grid, len(self._blocks) * (len(self._blocks) + 1) // 2
-        packing = Packing(grid.terms(), grid.capacity(), grid.origin) if grid else None
+        tiles = len(self._blocks) * (len(self._blocks) + 1) // 2
 
         batch_count = min(threads * _BATCHES_PER_THREAD, 1 + len(tile.visits) // 1000)
         visits = np.linspace(0, len(tile.visits), batch_count + 1)
         bounds = np.searchsorted(tile.visit_offsets, visits).tolist()
-        of_thread: dict[int, tuple[Array, Array, Ranking]] = {}
+        of_thread: dict[int, tuple[Ranking, Callable[[int, int], None]]] = {}
 
         def relate(rows: tuple[int, int]) -> None:
             if (thread := threading.get_ident()) not in of_thread:
-                of_thread[thread] = (
-                    _aligned_zeros(tile.column_count, 2, np.int64),
-                    _aligned_zeros(tile.column_count, 8, np.float64),
-                    Ranking(scoring, self.ranks, listable, empty_lists(capacities)),
-                )
-            packed, wide, ranking = of_thread[thread]
-            if packing:
-                relate_levels(tile, *rows, packing, packed, wide, ranking)
-            else:
-                relate_floats(tile, *rows, wide, ranking)
+                ranking = Ranking(scoring, self.ranks, listable, empty_lists(capacities))
+                of_thread[thread] = ranking, self._kernel(tile, ranking)
+            of_thread[thread][1](*rows)
             self.advance(1 / (batch_count * tiles))
 
         self.in_threads(relate, itertools.pairwise(bounds))
-        return self.in_threads(
-            lambda state: drain(state[2].lists, ranked=False), of_thread.values()
-        )
+        return self.in_threads(lambda own: drain(own[0].lists, ranked=False), of_thread.values())
 
-
-def _aligned_zeros(cells: int, words: int, dtype: type) -> Array:
-    """No cell straddles two cache lines."""
-    room: Array = np.zeros(cells * words + 8, dtype)
-    start = -room.ctypes.data % 64 // 8
-    return room[start : start + cells * words].reshape(cells, words)
+    def _kernel(self, tile: Tile, ranking: Ranking) -> Callable[[int, int], None]:
+        """What ranks the pairs of a range of rows, with cells of its own."""
+        width, sieve = tile.column_count, empty_sieve(tile.column_count)
+        if grid := self._grid:
+            cells = empty_cells(width, 2, np.int64), empty_cells(width, 8, float)
+            packing = Packing(grid.terms(), grid.capacity(), grid.origin)
+            return lambda a, b: relate_levels(tile, a, b, sieve, ranking, *cells, packing)
+        relate, words = (relate_floats, 8) if self._measure.needs_variance else (relate_products, 2)
+        floats = empty_cells(width, words, float)
+        return lambda a, b: relate(tile, a, b, sieve, ranking, floats)

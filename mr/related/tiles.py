@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mr.columns import Array
+from mr.kernels.intrinsics import prefetch
 from mr.kernels.jit import kernel
 from mr.related.postings import Postings
 
@@ -53,10 +54,15 @@ def add_visits(
     rows: Postings, column_offsets: Array, base: int, diagonal: bool, cursors: Array, visits: Array
 ) -> None:
     """File the visits of some users, whose columns begin at entry `base` of the tile."""
+    last_entry, last_row = np.uint64(len(rows.items) - 1), len(cursors) - 1
     for user in range(len(rows.offsets) - 1):
         for at in range(np.uint64(rows.offsets[user]), np.uint64(rows.offsets[user + 1])):
+            prefetch(cursors, rows.items[min(at + np.uint64(32), last_entry)])
+            prefetch(
+                visits, cursors[min(rows.items[min(at + np.uint64(16), last_entry)], last_row)]
+            )
             row = rows.items[at]
-            if row >= len(cursors):
+            if row > last_row:
                 break
             visit = visits[cursors[row]]
             cursors[row] += 1

@@ -17,9 +17,9 @@ from typing import NamedTuple
 import numpy as np
 
 from mr.arrays import ArrayFile
-from mr.columns import Array, Texts, encode, inverse, join_texts, narrowed, offsets_of, take
+from mr.columns import Array, Texts, inverse, join_texts, narrowed, offsets_of, take
 from mr.kernels.grouping import count_codes, gather, group_rows
-from mr.kernels.spans import hash_texts
+from mr.kernels.spans import hash_texts, number_texts
 from mr.records import Resources
 from mr.tables.reader import Coded
 
@@ -78,7 +78,7 @@ class Partition:
 
     def keys(self) -> Keys:
         spans = list(zip(self._files, self._keys, strict=True))
-        codes, ids = encode(join_texts([file.texts("key", *span) for file, span in spans]))
+        codes, ids = number_texts(join_texts([file.texts("key", *span) for file, span in spans]))
         sizes = np.concatenate([file.array("key_rows", *span) for file, span in spans])
         order = np.argsort(hash_texts(ids))
         return Keys(take(ids, order), np.repeat(gather(inverse(order), codes), sizes))
