@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from pyarrow import csv
 
 
@@ -34,6 +35,8 @@ SHAPES = {
 }
 GENRES = 40
 USERS_PER_BLOCK = 20_000
+VARIANTS = ("half-star ratings", "real-valued ratings", "text ids", "shuffled")
+_SPACED = csv.WriteOptions(include_header=False, delimiter=" ", quoting_style="none")
 
 
 def block(shape: Shape, first: int, users: int, rng: np.random.Generator) -> pa.Table:
@@ -63,8 +66,29 @@ def write_ratings(path: Path, shape_name: str, seed: int, scale: float = 1.0) ->
     """`scale` multiplies the number of users."""
     shape, rng = SHAPES[shape_name], np.random.default_rng(seed)
     users = round(shape.users * scale)
-    options = csv.WriteOptions(include_header=False, delimiter=" ")
     with open(path, "wb") as out:
         for first in range(0, users, USERS_PER_BLOCK):
             rows = block(shape, first, min(USERS_PER_BLOCK, users - first), rng)
-            csv.write_csv(rows, out, options)
+            csv.write_csv(rows, out, _SPACED)
+
+
+def write_variant(path: Path, plays: Path, variant: str) -> None:
+    """The rows of `plays`, as one of VARIANTS."""
+    names = csv.ReadOptions(column_names=["user", "item", "value"])
+    rows, rng = (
+        csv.read_csv(plays, names, csv.ParseOptions(delimiter=" ")),
+        np.random.default_rng(0),
+    )
+    if variant == "shuffled":
+        rows = rows.take(rng.permutation(len(rows)))
+    elif variant == "text ids":
+        for at, prefix in enumerate(["listener", "artist"]):
+            ids = pc.binary_join_element_wise(prefix, rows[at].cast(pa.string()), "-")
+            rows = rows.set_column(at, prefix, ids)
+    else:
+        stars = np.clip(
+            1 + np.log(rows["value"].to_numpy()) + rng.normal(0, 0.3, len(rows)), 0.5, 5
+        )
+        stars = np.rint(2 * stars) / 2 if variant == "half-star ratings" else stars.round(3)
+        rows = rows.set_column(2, "value", pa.array(stars))
+    csv.write_csv(rows, path, _SPACED)

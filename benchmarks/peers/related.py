@@ -72,20 +72,26 @@ def duckdb(plays, out, top):
     ).write_csv(out, sep="\t", header=False)
 
 
-def with_matrix(peer, plays, out, top):
+def with_matrix(peer, plays, out, top, scale, min_users):
     from scipy import sparse
 
     table = csv.read_csv(
         plays, csv.ReadOptions(column_names=["u", "i", "v"]), csv.ParseOptions(delimiter=" ")
     )
     users, items = (table[c].combine_chunks().dictionary_encode() for c in "ui")
-    values = (np.floor(np.log(table["v"].to_numpy())) + 1).astype(np.float32)
+    values = table["v"].to_numpy()
+    values = (np.floor(np.log(values)) + 1 if scale == "log" else values).astype(np.float32)
     by_user = sparse.csr_matrix((values, (users.indices.to_numpy(), items.indices.to_numpy())))
+    ids = items.dictionary
+    if min_users > 1:
+        common = np.flatnonzero(np.bincount(by_user.indices) >= min_users)
+        by_user, ids = by_user[:, common], ids.take(common)
     start = time.perf_counter()
     related = peer(by_user, top).tocoo()
     print(f"similarity call: {time.perf_counter() - start:.2f} s", file=sys.stderr)
-    ids = items.dictionary.to_numpy()
-    result = pa.table({"x": ids[related.row], "y": ids[related.col], "score": related.data})
+    result = pa.table(
+        {"x": ids.take(related.row), "y": ids.take(related.col), "score": related.data}
+    )
     csv.write_csv(result, out, csv.WriteOptions(include_header=False, delimiter="\t"))
 
 
@@ -96,8 +102,12 @@ if __name__ == "__main__":
     parser.add_argument("plays")
     parser.add_argument("out")
     parser.add_argument("--top", type=int, default=25)
+    parser.add_argument("--scale", choices=["log", "none"], default="log")
+    parser.add_argument("--min-users", type=int, default=1, help="leave out rarer items")
     args = parser.parse_args()
     if args.peer == "duckdb":
         duckdb(args.plays, args.out, args.top)
     else:
-        with_matrix(matrix_peers[args.peer], args.plays, args.out, args.top)
+        with_matrix(
+            matrix_peers[args.peer], args.plays, args.out, args.top, args.scale, args.min_users
+        )

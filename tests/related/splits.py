@@ -11,6 +11,14 @@ from mr.store import locate
 
 def held_out(out):
     """The (user, item) pairs of users who have training rows too."""
+    return _pairs(out, "held")
+
+
+def trained_on(out):
+    return _pairs(out, "postings")
+
+
+def _pairs(out, side):
     steps = Path(out) / "_alsoliked/EvaluateRelated/steps"
     manifests = {m.step: m for m in map(from_json, map(Path.read_bytes, steps.glob("*/*/*.json")))}
 
@@ -21,7 +29,7 @@ def held_out(out):
     item_ids = np.array(items.texts("ids").to_pylist(), object)[items.array("rank")]
     pairs = set()
     for part in manifests["HoldOut (test)"].of_kind("postings"):
-        held, users = read(part.pieces["held"]), read(part.pieces["users"]).texts("ids")
-        owners = np.repeat(np.array(users.to_pylist(), object), np.diff(held.array("offsets")))
-        pairs.update(zip(owners, item_ids[held.array("items")], strict=True))
+        rows, users = read(part.pieces[side]), read(part.pieces["users"]).texts("ids")
+        owners = np.repeat(np.array(users.to_pylist(), object), np.diff(rows.array("offsets")))
+        pairs.update(zip(owners, item_ids[rows.array("items")], strict=True))
     return pairs
