@@ -46,6 +46,7 @@ class ParseTable(Step):
         places, limit = self.context.places, self.context.max_rejects
         if any(part.facts.get("ambiguous") for part in account.parts):
             return f"{account.name}, {account.examples(places.steps, 1, ambiguous=True)[0]}"
+        option = self.sources["source"].option
         lines = account.rows + account.rejected
         if not lines or account.rejected / lines <= limit:
             return None
@@ -55,7 +56,7 @@ class ParseTable(Step):
                 f"({account.rejected / lines:.2%}), and --max-rejects allows {limit * 100:g}%.",
                 *(f"  {example}" for example in account.examples(places.steps, _EXAMPLES)),
                 *([f"It was read as {account.columns()}."] if account.reading else []),
-                f"All of them are in {rejects_path(places, 'source')}. Nothing was published.",
+                f"All of them are in {rejects_path(places, option)}. Nothing was published.",
             ]
         )
 

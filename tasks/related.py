@@ -1,7 +1,7 @@
 """Related items: parsing, then four MapReduces. Each option beyond them adds a step or two."""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 from mr.errors import HeldBackError, RunError, UsageError
 from mr.records import Manifest
@@ -42,7 +42,7 @@ class UserPostings(Step):
     """Each user's items, with repeats merged and values scaled."""
 
     job = "mr.related.user_postings:UserPostingsJob"
-    keeps = ("postings", "users", "tally")
+    keeps: ClassVar[tuple[str, ...]] = ("postings", "users", "tally")
     max_pairs: float = MAX_PAIRS
 
     def objection(self, manifest: Manifest) -> RunError | None:
@@ -64,7 +64,7 @@ class PairSimilarities(RoleStep):
     """Every pair scored, and each item's best candidates from each tile."""
 
     job = "mr.related.pair_similarities:PairSimilaritiesJob"
-    keeps = ("barred",)
+    keeps: ClassVar[tuple[str, ...]] = ("barred",)
 
 
 class CommonUsers(RoleStep):

@@ -1,7 +1,7 @@
 """Tag recommendations: parsing, the seventeen MapReduces, and the lists with their names."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 from mr.records import ReadOptions, Source
 from mr.tags.measures import MEASURES, Bm25, Scaling
@@ -31,7 +31,7 @@ class DistinctAssignments(Step):
     """Each user's (item, tag) assignments, once each."""
 
     job = "mr.tags.assignments:DistinctAssignmentsJob"
-    keeps = ("assignments", "users")
+    keeps: ClassVar[tuple[str, ...]] = ("assignments", "users")
 
 
 class PerFold(Step):

@@ -4,7 +4,8 @@ import math
 from dataclasses import replace
 from typing import ClassVar
 
-from mr.related.measures import EASE_LAMBDA, MEASURES, method_for
+from mr.errors import UsageError
+from mr.related.measures import EASE_LAMBDA, MEASURES, TAGS, method_for
 from mr.tables.schemas import PLAYS, RATINGS, TIME
 from tasks.judging import Split, choose, trial_tiers, trials
 from tasks.parameters import Amount, Choice, Count, Option
@@ -19,11 +20,12 @@ from tasks.related import (
 )
 from tasks.run import Run
 from tasks.step import Step
+from tasks.tag_fill import items_by_tag, tag_fill
 from workflow.base import TableWorkflow
 
 AUTO = "auto"
 SCALE_HELP = "log turns p plays into floor(ln p) + 1"
-_FILLS = [measure for measure in MEASURES if measure != "ease"]
+_FILLS = [*(measure for measure in MEASURES if measure != "ease"), TAGS]
 
 
 class ListsWorkflow(TableWorkflow):
@@ -37,12 +39,13 @@ class ListsWorkflow(TableWorkflow):
     ease_items = Count(5000, "how many of the most popular items ease covers")
     ease_lambda = Amount(None, f"the penalty on ease's weights (default {EASE_LAMBDA:g})")
     fill = Choice(_FILLS, "", "what lengthens short lists")
+    tags = Option("", "a file of users, items and tags, for --fill tags")
     max_user_items = Count(None, "use only this many of a user's items, by a repeatable draw")
     max_pairs = Count(MAX_PAIRS, "refuse input that makes more pairs", significant=False)
     split = Choice(["random", "time"], "random", "which fifth is held out to judge lists")
     seed = Count(1, "of the random split")
 
-    file_options: ClassVar[tuple[str, ...]] = ("source", "aliases", "block", "allow")
+    file_options: ClassVar[tuple[str, ...]] = ("source", "aliases", "block", "allow", "tags")
     data_sets: ClassVar = {"lastfm-2k": {"source": "user_artists.dat", "names": "artists.dat"}}
 
     def values_are_counts(self) -> bool:
@@ -60,7 +63,10 @@ class ListsWorkflow(TableWorkflow):
         rows = ParseRatings.of(
             run, source=run.sources["source"], schema=schema, read_options=self.read_options()
         )
-        items = ItemCounts.of(run, rows=rows, aliases=run.sources["aliases"])
+        if (self.fill == TAGS) != bool(self.tags):
+            raise UsageError("--fill tags and --tags FILE go together.")
+        tagged = {"more_rows": items_by_tag(run)} if self.tags else {}
+        items = ItemCounts.of(run, rows=rows, aliases=run.sources["aliases"], **tagged)
         postings = UserPostings.of(
             run,
             rows=rows,
@@ -86,7 +92,9 @@ class ListsWorkflow(TableWorkflow):
         else:
             method = method_for(measure, self.min_common, self.shrink or 0.0, self.ease_lambda)
             tiers = trial_tiers(maker, method) if maker.role else maker.tiers(method)
-        if self.fill:
+        if self.fill == TAGS:
+            tiers["fill"] = tag_fill(maker)
+        elif self.fill:
             filler = replace(maker, role=f"{maker.role} fill".strip())
             # A fill is for the items with little evidence, so it takes the least that will do.
             tiers["fill"] = trial_tiers(filler, method_for(self.fill, 1))["candidates"]

@@ -29,6 +29,7 @@ class CandidatesJob(TableJob):
     shrink: float
     ease_lambda: float = 0.0
     choice: Manifest | None = None
+    origin = ""  # what to call it in results, if not by its measure
 
     @cached_property
     def method(self) -> Method:
@@ -37,7 +38,8 @@ class CandidatesJob(TableJob):
         return Method(self.measure, self.min_common, self.shrink, self.ease_lambda)
 
     def reused_parts(self) -> list[Part]:
-        return [Part("method", facts=vars(self.method))]
+        name = self.origin or self.method.measure
+        return [Part("method", facts=vars(self.method) | {"measure": name})]
 
     @cached_property
     def users(self) -> Array:

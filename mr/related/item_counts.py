@@ -25,6 +25,7 @@ class ItemCountsJob(TableJob):
     role: ClassVar[str] = "item"  # the column to number
 
     rows: Manifest
+    more_rows: Manifest | None = None  # whose items get numbers too
     aliases: Source
 
     def canonical(self, ids: Texts) -> tuple[Texts, list[Part]]:
@@ -35,7 +36,8 @@ class ItemCountsJob(TableJob):
         return canonical_ids(ids, aliases, targets), accounts
 
     def splits(self) -> list[list[Piece]]:
-        pieces = self.rows.pieces_named("rows")
+        tables = [self.rows, self.more_rows] if self.more_rows else [self.rows]
+        pieces = [piece for table in tables for piece in table.pieces_named("rows")]
         to_fit = math.ceil(4 * sum(piece.size for piece in pieces) / self.resources.memory)
         return self.shared_out(pieces, at_least=to_fit)
 

@@ -28,6 +28,7 @@ MEASURES = {
     "ease": Measure(EASE, 1),
 }
 EASE_LAMBDA = 50.0
+TAGS = "tags"  # a fill that is no measure of users
 
 
 @dataclass(frozen=True)

@@ -107,12 +107,14 @@ class TopRelatedJob(ListsJob):
         return users
 
     def catalogue(self, ids: Texts, names: Texts, list_sizes: Array) -> Part:
-        columns = [ids, names, to_arrow(self.users_by_rank()), to_arrow(list_sizes)]
+        users = self.users_by_rank()
+        columns = [ids, names, to_arrow(users), to_arrow(list_sizes)]
         table = pa.Table.from_arrays(columns, ["item", "name", "users", "list_size"])
         pieces: dict[str, Piece] = {}
         with self.create("items.parquet", pieces) as file:
             pq.write_table(table, file, BATCH_ROWS, use_dictionary=False, store_schema=False)
         counters = {**self.postings.counters(), "covered": int(np.count_nonzero(list_sizes))}
+        counters["items"] = int(np.count_nonzero(users + list_sizes))  # tags can bring in more
         facts = {"methods": self.methods(), "postings": self.postings.step}
         return Part("catalogue", 0, pieces, counters, facts)
 

@@ -8,7 +8,7 @@ from mr.records import Manifest, Part, Piece
 from mr.related.item_counts import piece_numbering
 from mr.related.postings import PostingsJob, Tally
 from mr.related.repeats import Rows, merge_repeats
-from mr.tables.buckets import BUCKETS, Partition, plan_partitions
+from mr.tables.buckets import BUCKETS, Partition, plan_partitions, row_count
 from mr.tables.times import NO_TIME
 
 _MEMORY_PER_ROW = 100
@@ -26,7 +26,7 @@ class UserPostingsJob(PostingsJob):
     keep_times: bool = False
 
     def splits(self) -> list[list[tuple[int, int]]]:
-        rows = self.rows.counters()["source_rows"]
+        rows = row_count(self.rows)
         return self.shared_out(plan_partitions(rows, _MEMORY_PER_ROW, self.resources))
 
     def map_split(self, split: list[tuple[int, int]]) -> Iterator[Part | tuple[str, Piece]]:

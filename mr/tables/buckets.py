@@ -20,7 +20,7 @@ from mr.arrays import ArrayFile
 from mr.columns import Array, Texts, inverse, join_texts, narrowed, offsets_of, take
 from mr.kernels.grouping import count_codes, gather, group_rows
 from mr.kernels.spans import hash_texts, number_texts
-from mr.records import Resources
+from mr.records import Manifest, Resources
 from mr.tables.reader import Coded
 
 BUCKET_BITS = 10
@@ -48,6 +48,11 @@ def bucketed(columns: dict[str, Coded]) -> dict[str, Array | Texts]:
             arrays[f"{role}.ids"] = column.values
             arrays[f"{role}.rows"] = narrowed(count_codes(codes, len(column.values)))
     return arrays
+
+
+def row_count(parsed: Manifest) -> int:
+    """Its counter is named after the option that gave the files."""
+    return sum(count for name, count in parsed.counters().items() if name.endswith("_rows"))
 
 
 def plan_partitions(rows: int, bytes_per_row: int, resources: Resources) -> list[tuple[int, int]]:

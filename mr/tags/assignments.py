@@ -10,7 +10,7 @@ from mr.job import BlockJob
 from mr.kernels.grouping import count_codes, gather, group_rows
 from mr.records import Manifest, Part
 from mr.related.item_counts import piece_numbering
-from mr.tables.buckets import BUCKETS, Partition, plan_partitions
+from mr.tables.buckets import BUCKETS, Partition, plan_partitions, row_count
 from mr.tags.dictionaries import dictionary, size_of
 
 _MEMORY_PER_ROW = 100
@@ -42,7 +42,7 @@ class DistinctAssignmentsJob(BlockJob):
     tags: Manifest
 
     def splits(self) -> list[list[tuple[int, int]]]:
-        rows = self.rows.counters()["source_rows"]
+        rows = row_count(self.rows)
         return self.shared_out(plan_partitions(rows, _MEMORY_PER_ROW, self.resources))
 
     def map_split(self, split: list[tuple[int, int]]) -> Iterator[Part]:

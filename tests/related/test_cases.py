@@ -148,7 +148,7 @@ def test_pearson_on_equal_values_names_a_measure_that_works(space):
     source = space.write("clicks.tsv", from_vectors(A=[1] * 30, B=[1] * 30))
     message = space.attempt("RelatedItems", source=source).error
     assert "Every value is 1" in message
-    space.run("RelatedItems", source=source, measure=message.split("--measure ")[1].strip(".\n"))
+    space.run("RelatedItems", source=source, measure=message.split("--measure ")[1].split(",")[0])
 
 
 def test_no_pair_at_all_publishes_nothing(space):

@@ -49,6 +49,26 @@ def test_a_fill_lengthens_short_lists_and_marks_its_rows(space, layout):
     assert both
 
 
+@pytest.mark.parametrize("layout", LAYOUTS, ids=str)
+def test_tags_fill_lists_even_for_items_that_nobody_rated(space, layout):
+    rows, rng = random_rows(2, items=40, rows=900), random.Random(2)
+    items = [*sorted({item for _, item, _ in rows})[5:], "brand new"]
+    tagged = {(rng.randrange(9), rng.choice(items), f"tag {rng.randrange(12)}") for _ in range(300)}
+    by_tag = oracle.vectors([(tag, item, 1) for _, item, tag in tagged], counts=True)
+    first = oracle.related(oracle.vectors(rows), "correlation", 12, top=5)
+    first = [(*row, "correlation") for row in first]
+    fill = [(*row, "tags") for row in oracle.related(by_tag, "bm25", 1, top=5)]
+    again = [(user, item, tag.upper()) for user, item, tag in sorted(tagged)[:50]]
+    tags = space.write("tags.tsv", [("user", "item", "tag"), *sorted(tagged), *again])
+    options = {"measure": "correlation", "min_common": 12, "top": 5, "fill": "tags", "tags": tags}
+    actual = lists(space, rows, **options, **layout)
+    assert_same_rows([(*row[:4], row[5]) for row in actual], oracle.filled(first, fill, 5))
+    _, other, score, *_ = next(row for row in actual if row[0] == "brand new")
+    explained = space.json("explain", space.out, "brand new", other)
+    assert (explained["measure"], explained["score"]) == ("tags", score)
+    assert "tags" in space.alsoliked("explain", space.out, "brand new", other).stdout
+
+
 def test_a_cap_draws_the_same_items_in_any_order_and_layout(space):
     rows = [("heavy", f"i{n}", 1) for n in range(40)] + [("light", "a", 1), ("light", "b", 1)]
     results = []

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mr.columns import Array, texts_of
-from mr.related.measures import MEASURES, Method, method_for
+from mr.related.measures import MEASURES, TAGS, Method, method_for
 from tasks.console import counted
 from workflow.lookups.catalogue import Item
 from workflow.lookups.lists import Lists
@@ -30,14 +30,17 @@ class Explanation:
         self._stored = next((row for row in self._rows if row["id"] == other.id), None)
         self._eased = [row for row in self._rows if row.get("origin") == "ease"]
         self._user, self._fill = lists.wording.user, lists.methods.get("fill")
+        by_tags = self._fill if self._fill and self._fill.measure == TAGS else None
+        if by_tags:  # its rows can only be looked up
+            self._fill = None
         self.method = lists.methods["weights" if self._eased else "candidates"]
         self.common = self._around.common(self.method, other)
         self.rank: int | None = self._stored["rank"] if self._stored else None
         self.reasons: list[Reason] = []
         self.options: dict[str, Any] = {}
         self.is_fill = bool(self._stored) and not self._qualifies(self.method)
-        if self.is_fill and self._fill:
-            self.method = self._fill
+        if self.is_fill:
+            self.method = self._fill or by_tags or self.method
         self.working = self._working(self.method)
         if not self._stored:
             self._find_reasons()
@@ -61,6 +64,8 @@ class Explanation:
         if method.measure == "ease":  # a weight depends on all other items, so it is only looked up
             row = self._stored if self._stored in self._eased else None
             return _NO_WORKING | {"score": row and row["score"]}
+        if method.measure == TAGS:
+            return _NO_WORKING | {"score": self._stored and self._stored["score"]}
         if self.common < MEASURES[method.measure].defined_from:
             return dict(_NO_WORKING)
         lift = {"lift": self._around.lift(self.other, method)} if self.lists.above_chance else {}
