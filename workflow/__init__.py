@@ -4,7 +4,9 @@ They are imported only when Luigi or a caller asks, since a look-up has no time 
 """
 
 import importlib
+import os
 import sys
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 
@@ -53,11 +55,18 @@ def __getattr__(name: str) -> Any:
     return getattr(importlib.import_module(f"workflow.{WORKFLOWS[name].module}"), name)
 
 
-def register_all() -> None:
+def register(names: Iterable[str] = WORKFLOWS) -> None:
     """Luigi knows a task by name once its class exists."""
-    for name in WORKFLOWS:
+    for name in names:
         __getattr__(name)
 
 
+def _named_in_command() -> list[str]:
+    """Luigi adds every known task's options to each of nine parsers, so fewer tasks start sooner."""
+    if os.path.basename(sys.argv[0]) != "luigi" or not WORKFLOWS.keys() & sys.argv:
+        return []
+    return [name for name in WORKFLOWS if any(name in word for word in sys.argv)]
+
+
 if "luigi" in sys.modules:
-    register_all()
+    register(_named_in_command() or WORKFLOWS)

@@ -67,7 +67,7 @@ def _dispatch(name: str = "--help", *words: str) -> int:
     if name in WORKFLOWS:
         from luigi.cmdline import luigi_run
 
-        importlib.import_module("workflow").register_all()
+        importlib.import_module("workflow").register()
         luigi_run([name, *words])  # it exits
     elif name in ("--help", "-h", "help"):
         if words:

@@ -29,7 +29,7 @@ def answer(options: Namespace) -> Answer:
     from workflow.base import DEMO_FOLDER
     from workflow.nightly import Nightly
 
-    workflow.register_all()
+    workflow.register()
     if options.name not in (names := [name for name in workflow.WORKFLOWS if name != "Export"]):
         raise unknown("There is no workflow to plan called", options.name, names)
     with CmdlineParser.global_instance([options.name, *options.rest]) as command:
