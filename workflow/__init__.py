@@ -62,7 +62,7 @@ def register(names: Iterable[str] = WORKFLOWS) -> None:
 
 
 def _named_in_command() -> list[str]:
-    """Luigi adds every known task's options to each of nine parsers, so fewer tasks start sooner."""
+    """Luigi builds nine parsers with all known tasks' options, so fewer tasks start sooner."""
     if os.path.basename(sys.argv[0]) != "luigi" or not WORKFLOWS.keys() & sys.argv:
         return []
     return [name for name in WORKFLOWS if any(name in word for word in sys.argv)]
