@@ -27,13 +27,12 @@ fi
 
 "$python" -m pip install --disable-pip-version-check --quiet --only-binary :all: \
     "beautifulsoup4>=4.13" \
-    "beautifulsoup4>=4.13" \
     "boto3>=1.36" \
     "numba>=0.62" \
-    "scipy>=1.13" \
     "numpy>=2.0" \
     "pandas>=2.2" \
     "pyarrow>=21" \
+    "scipy>=1.13" \
     "xxhash>=3.4" \
     "standard-distutils; python_version >= '3.12'" \
     "standard-pipes; python_version >= '3.13'"

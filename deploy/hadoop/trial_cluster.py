@@ -143,7 +143,7 @@ def _configure(home: Path) -> dict[str, str]:
         "home": home,
         "user_home": Path.home(),
         "cores": os.cpu_count(),
-        "python_folder": Path(sys.executable).parent,
+        "path": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]]),
     }
     settings = {}
     with ExitStack() as taken:

@@ -42,12 +42,12 @@ class SparkCluster:
         self._start("master.Master", "--port", port, "--webui-port", self._web_port)
 
     def add_workers(self, count):
-        self._wait_until(lambda: self.status()["status"] == "ALIVE")
+        self.wait_until(lambda: self.status()["status"] == "ALIVE")
         for _ in range(count):
             work = self.folder / f"worker-{len(self.daemons)}"
             sizes = ["--cores", 1, "--memory", "4G"]
             self._start("worker.Worker", *sizes, "--webui-port", 0, "-d", work, self.master)
-        self._wait_until(lambda: self.status()["aliveworkers"] == len(self.workers))
+        self.wait_until(lambda: self.status()["aliveworkers"] == len(self.workers))
 
     @property
     def workers(self):
@@ -92,13 +92,13 @@ class SparkCluster:
             )
         self.daemons.append(daemon)
 
-    def _wait_until(self, ready):
+    def wait_until(self, ready):
         for _ in range(900):
             with suppress(OSError, ValueError):
                 if ready():
                     return
             time.sleep(0.2)
-        pytest.fail(f"Spark did not start; see {self.folder}")
+        pytest.fail(f"Spark never got there; see {self.folder}")
 
 
 def _free_ports(count):

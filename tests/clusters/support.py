@@ -2,6 +2,7 @@
 
 import os
 import re
+import signal
 import subprocess
 import sys
 import time
@@ -52,6 +53,8 @@ class Terminal:
             cwd=self.folder,
             env=os.environ | {"PATH": path, "PYTHONPATH": str(OWN_CODE)},
             start_new_session=True,
+            # If pytest was started in the background, its children would ignore Ctrl-C.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
         self._started.append(process)
         return process

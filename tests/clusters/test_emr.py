@@ -7,6 +7,7 @@ from fnmatch import fnmatchcase
 
 import pytest
 
+from mr.cluster.task import PACKAGES
 from tests.clusters.emr_harness import NODE_KEY
 from tests.clusters.support import RELATED_STEPS, documented, own, related, wait_for
 
@@ -179,7 +180,7 @@ def test_an_existing_cluster_is_filled_and_left_running(emr, existing_cluster, s
 def test_a_node_says_what_it_lacks(emr, mrjob_conf, s3_folder, terminal, bare_python):
     mrjob_conf("emr", python_bin=bare_python)
     error = terminal.attempt(own("emr", s3_folder, tasks=1)).error
-    assert "lacks numba, numpy, pandas, pyarrow, xxhash, boto3" in error
+    assert f"lacks {', '.join(PACKAGES)}, boto3" in error
     assert emr.running == []
 
 

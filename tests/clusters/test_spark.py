@@ -1,5 +1,8 @@
+import signal
+
 import pytest
 
+from mr.cluster.task import PACKAGES
 from mr.store import locate
 from tests.clusters.support import RELATED_STEPS, documented, own, wait_for
 
@@ -33,6 +36,15 @@ def test_a_users_job_is_shipped_and_retried_on_workers_that_know_no_hdfs(
     assert (hdfs_folder / "own.tsv").read_bytes() == b"total 15, tasks 3, shipped True"
 
 
+def test_sigterm_ends_the_application(spark, terminal, mrjob_conf):
+    mrjob_conf("spark", spark_master=spark.master, jobconf={"spark.cores.max": 1})
+    driver = terminal.start(own("spark", "out", acts="hang"))
+    wait_for((terminal.folder / "out/_alsoliked/Own/steps/hanging").exists, driver)
+    driver.send_signal(signal.SIGTERM)
+    assert terminal.finish(driver).status == 128 + signal.SIGTERM
+    spark.wait_until(lambda: not spark.status()["activeapps"])
+
+
 def test_a_tasks_own_error_reaches_the_user(pyspark, terminal):
     outcome = terminal.attempt(own("spark", "out", acts="refuse"))
     assert outcome.status == 2
@@ -42,7 +54,7 @@ def test_a_tasks_own_error_reaches_the_user(pyspark, terminal):
 def test_a_worker_says_what_it_lacks(spark, terminal, mrjob_conf, bare_python):
     mrjob_conf("spark", spark_master=spark.master, python_bin=bare_python)
     error = terminal.attempt(own("spark", "out", tasks=1)).error
-    assert "lacks numba, numpy, pandas, pyarrow, xxhash" in error
+    assert f"lacks {', '.join(PACKAGES)} in" in error
     assert bare_python in error
 
 

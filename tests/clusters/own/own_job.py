@@ -4,6 +4,7 @@ import os
 import time
 from importlib import import_module
 
+import mrjob
 import numpy as np
 
 import mr
@@ -41,7 +42,7 @@ class OwnJob(BlockJob):
 
     def reduce_key(self, key, values):
         total = sum(self.read(piece).array("numbers").sum() for piece in values)
-        shipped = all(".zip/" in path for path in (__file__, mr.__file__))
+        shipped = all(".zip/" in path for path in (__file__, mr.__file__, mrjob.__file__))
         pieces = {}
         with self.create("own.tsv", pieces) as file:
             file.write(f"total {total}, tasks {len(values)}, shipped {shipped}".encode())
