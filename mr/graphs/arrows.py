@@ -14,6 +14,7 @@ from mr.tables.verdicts import Verdicts
 SPACE, TAB, LF, CR, COMMA, SEMICOLON, HASH, SLASH, QUOTE, APOSTROPHE = b" \t\n\r,;#/\"'"
 DASH, GREATER = b"->"
 _ARROW_1, _ARROW_2, _ARROW_3 = "→".encode()
+_NO_BREAK_1, _NO_BREAK_2 = "\N{NO-BREAK SPACE}".encode()
 _HAS_ARROW = re.compile("->|→".encode())
 
 _GOOD, _BLANK, _NO_ARROW, _NO_NAME, _TWO_NAMES, _TWO_ARROWS, _BAD_QUOTES = range(7)
@@ -60,8 +61,11 @@ def _is_blank(byte: int) -> bool:
 
 
 @inlined
-def _is_separator(byte: int) -> bool:
-    return _is_blank(byte) | (byte == COMMA) | (byte == SEMICOLON)
+def _separator_length(text: Array, at: int) -> int:
+    byte = text[at]
+    if byte == _NO_BREAK_1:
+        return 2 if text[at + 1] == _NO_BREAK_2 else 0
+    return 1 if _is_blank(byte) | (byte == COMMA) | (byte == SEMICOLON) else 0
 
 
 @inlined
@@ -78,11 +82,10 @@ def _end_of_name(text: Array, at: int) -> int:
     is_path = False
     while True:
         byte = text[np.uint64(at)]
-        if (byte <= SLASH) | (byte == SEMICOLON) | (byte == _ARROW_1):
+        if (byte <= SLASH) | (byte == SEMICOLON) | (byte >= _NO_BREAK_1):
             is_path |= byte == SLASH
-            if _is_blank(byte) or _arrow_length(text, at):
-                return at
-            if _is_separator(byte) and (not is_path or _is_separator(text[at + 1])):
+            may_be_inside = is_path and byte in (COMMA, SEMICOLON)
+            if _separator_length(text, at + may_be_inside) or _arrow_length(text, at):
                 return at
         at += 1
 
@@ -95,7 +98,7 @@ def _closing_quote(text: Array, opening: int) -> int:
         if text[at] == LF or text[at] == CR:
             return 0
         at += 1
-    ends_name = _is_separator(text[at + 1]) or _arrow_length(text, at + 1) > 0
+    ends_name = _separator_length(text, at + 1) + _arrow_length(text, at + 1) > 0
     return at if ends_name and at > opening + 1 else 0
 
 
@@ -106,8 +109,8 @@ def _scan_line(
     """The verdict, and where the line's names end among the spans."""
     found, past_arrow = first, False
     while at < end:
-        if _is_separator(text[at]):
-            at += 1
+        if _separator_length(text, at):
+            at += _separator_length(text, at)
         elif _arrow_length(text, at):
             if past_arrow or found != first + 1:
                 return _TWO_ARROWS if past_arrow else _TWO_NAMES if found > first else _NO_NAME, 0
