@@ -7,6 +7,7 @@ Luigi has no event for the start or the end of a run, and no exit status by kind
 import atexit
 import functools
 import gc
+import io
 import logging
 import multiprocessing
 import os
@@ -53,6 +54,8 @@ def _drive_command(*args: Any, **kwargs: Any) -> Any:
     # Imports make many objects and no garbage. Looking for it, now and at exit, costs 0.2 s.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # the summary quotes the source, in any locale
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         result = _run_command(*args, **kwargs)
     except EXPLAINED as error:
