@@ -95,12 +95,12 @@ class MovieCuts(Cuts):
 
     longest = 64 * LONGEST_LINE  # the Netflix Prize's most rated movie takes 5 MB
     unit = "movie"
-    _MOVIE = re.compile(rb"[\r\n]\d{1,18}:[\r\n]")
+    _MOVIE = re.compile(rb"[\r\n]\d{1,18}: {0,9}[\r\n]")
 
     def find(self, data: bytearray, at: int, ended: bool) -> int | None:
         searched = at
         while (colon := data.find(b":", searched)) >= 0:
-            movie = self._MOVIE.search(data, max(colon - 20, at - 1), colon + 2)
+            movie = self._MOVIE.search(data, max(colon - 20, at - 1), colon + 11)
             if movie:
                 return movie.start() + 1
             searched = colon + 1

@@ -99,6 +99,7 @@ def _scan(
             start = at
             if byte_at(text, at) == QUOTE and not comment:
                 at = _skip_quoted(text, at, size, separator, length == 2, quoted)
+                start = at if at == start + 2 else start  # "" is empty
             while not _ends_field(text, at, separator, length == 2):
                 at += 1
             stop = at

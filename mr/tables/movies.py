@@ -18,7 +18,7 @@ from mr.tables.roles import NO_COLUMN
 from mr.tables.texts import Text
 from mr.tables.verdicts import Verdicts
 
-FIRST_MOVIE = re.compile(rb"(?:#[^\r\n]*+|\s)*+\d{1,18}:(?:[\r\n]|\Z)")
+FIRST_MOVIE = re.compile(rb"(?:#[^\r\n]*+|\s)*+\d{1,18}: *(?:[\r\n]|\Z)")
 _FIELDS = {"user": 0, "value": 1, "time": 2, "item": 3}
 _HEADER = ["customer", "rating", "date", "movie"]
 _COLON = ord(":")

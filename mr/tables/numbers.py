@@ -27,16 +27,16 @@ def read_numbers(
 ) -> Cells:
     """`continental` says that the file may come from where 1.500 is fifteen hundred."""
     ambiguous = np.zeros(len(cells), bool)
+    local = counts or continental or decimal == "," or any("," in cell for cell in sample)
     if isinstance(cells, np.ndarray):
         values = cells
-    elif (plain := _cast(cells)) is not None and not holds(cells, "."):
+    elif (plain := _cast(cells)) is not None and not (local and holds(cells, ".")):
         values = plain
     else:
         texts = pc.replace_substring(cells, "−", "-")
-        seen = join_texts([texts, texts_of(sample)])
-        marks = decimal or decimal_marks(seen)
+        marks = decimal or decimal_marks(join_texts([texts_of(sample), texts]))
         if len(marks) != 1:
-            doubted = ",." if marks or counts or continental or holds(seen, ",") else ","
+            doubted = ",." if marks or local or holds(texts, ",") else ","
             ambiguous = matches(texts, _EITHER_WAY.format(doubted))
         if plain is None or marks == ",":
             plain = plain_numbers(_without_local_marks(texts, marks, strict=bool(decimal)))

@@ -137,9 +137,10 @@ class _Table:
             if order[0] in ("user", "source"):  # these have options
                 advice = f"Say so with {' and '.join(f'--{role}-column' for role in missing)}."
             raise UnclearColumnsError(f"{cause} which is the {' and the '.join(missing)}. {advice}")
-        if self._header and len(missing) > len(self._free()):
+        usable = [at for at in self._free() if plain_name(self._name(at)) not in TIME.headers]
+        if self._header and len(missing) > len(usable):
             raise UnclearColumnsError(f"the header has no column for the {missing[-1]}.")
-        self.fields |= zip(missing, [*self._free(), *range(self._width, len(order))], strict=False)
+        self.fields |= zip(missing, [*usable, *range(self._width, len(order))], strict=False)
 
     def place_optional(self) -> None:
         for column in self._open():

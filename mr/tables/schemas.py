@@ -1,20 +1,22 @@
-"""The tables that workflows read, with the header names that their columns usually have."""
+"""The tables that workflows read, with the header names that their columns usually have.
+
+Where a header has several of a column's names, the first in its list wins.
+"""
 
 from mr.records import Column, Schema
 
 
 def _with_ids(names: str) -> list[str]:
-    return [f"{name}{ending}" for ending in ("id", "") for name in names.split()]
+    return [f"{name}{ending}" for name in names.split() for ending in ("id", "")]
 
 
-_USERS = "user customer listener visitor member reviewer client buyer reader account session"
+_USERS = "user customer listener visitor member reviewer client buyer reader uid username"
 _ITEMS = "item artist movie product track song book bookmark article album film game video business"
-_USER_NAMES = "username uid customername"
 _ITEM_NAMES = "isbn asin sku stockcode iid itemname artistname productname"
 _VALUES = "rating value plays playcount weight count score stars listens quantity qty overall"
 _TIMES = "timestamp time datetime date ts createdat ratedat updatedat unixreviewtime"
 
-USER = Column("user", "id", _with_ids(_USERS) + _USER_NAMES.split())
+USER = Column("user", "id", _with_ids(f"{_USERS} account session"))
 ITEM = Column("item", "id", _with_ids(_ITEMS) + _ITEM_NAMES.split())
 TIME = Column("time", "time", _TIMES.split(), optional=True)
 

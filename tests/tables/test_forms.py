@@ -25,6 +25,7 @@ SAVED = {
     "all quoted": as_text(ROWS, quoting=csv.QUOTE_ALL),
     "all quoted, with tabs": as_text(ROWS, "\t", quoting=csv.QUOTE_ALL),
     "blank lines": CSV.replace("\n", "\n\n  \n,,,\n"),
+    "empty rows in quotes": CSV.replace("\n", '\n"",""\n'),
     "comments": '# made today\n#by me, "myself\n' + CSV.replace("\n", "\n# a, b, 3\n"),
     "many comments": "# note\n" * 200 + as_text(ROWS, header=None),
     "a header in a comment": "# user item rating time\n" + as_text(ROWS, " ", None),
