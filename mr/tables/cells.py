@@ -50,7 +50,7 @@ def clean(raw: Texts, quoted: bool, separators: str = "\t") -> Texts:
     if holds(texts, '"'):
         marked = matches(texts, r'^"([^"]|"")*"$')
         if not quoted:
-            marked = marked & matches(texts, f'^".*["{separators}].*"$')
+            marked = marked & matches(texts, f'(?s)^".*["\r\n{separators}].*"$')
         inner = pc.replace_substring(pc.utf8_slice_codeunits(texts, 1, -1), '""', '"')
         texts = replace_where(texts, marked, pc.replace_substring_regex(inner, r"\r\n?", "\n"))
     return trimmed(texts)

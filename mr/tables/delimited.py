@@ -12,7 +12,15 @@ from mr.tables.cells import clean, recoded
 from mr.tables.cuts import Cuts, QuotedCuts
 from mr.tables.decoding import decode
 from mr.tables.dialect import best_reading
-from mr.tables.fields import BLANK, HASH, Fields, find_fields
+from mr.tables.fields import (
+    ANY_LINES,
+    BLANK,
+    HASH,
+    LINES_WITHOUT_SEPARATORS,
+    NO_LINES,
+    Fields,
+    find_fields,
+)
 from mr.tables.layout import SAMPLE_ROWS, Block, Columns, Layout
 from mr.tables.lines import Lines
 from mr.tables.roles import UnclearColumnsError
@@ -31,15 +39,22 @@ def blocks(text: Text, schema: Schema, options: ReadOptions) -> Iterator[Block]:
         layout, above = reading.layout()
     except UnclearColumnsError as error:
         raise text.fault(str(error), reading.line) from None
-    cuts = QuotedCuts(layout.separator) if layout.quoted else Cuts()
+    cuts = QuotedCuts(layout.separator) if _joins(layout) else Cuts()
     for lines in text.chunks(cuts, sum(map(len, top[:above])), lines_above=above):
         yield Block(layout, lines, lines.size)
 
 
+def _joins(layout: Layout) -> int:
+    """Where a quote mark may be just a character, it must not swallow the rows after it."""
+    if layout.quoted:
+        return ANY_LINES
+    return LINES_WITHOUT_SEPARATORS if layout.width > 1 and layout.separator != " " else NO_LINES
+
+
 def split(chunks: list[Lines], layout: Layout, schema: Schema) -> Columns:
     lines = Lines.joined(chunks)
-    fields = find_fields(lines, layout.separator, layout.quoted, list(layout.fields.values()))
-    verdicts = Verdicts.of(lines, fields.bounds, joined=layout.quoted)
+    fields = find_fields(lines, layout.separator, _joins(layout), list(layout.fields.values()))
+    verdicts = Verdicts.of(lines, fields.bounds, joined=bool(_joins(layout)) and lines.holds('"'))
     verdicts.skip(fields.widths == BLANK)
     verdicts.excuse(lambda records: lines.text[fields.bounds[records]] == HASH)
     present = [column for column in schema.columns if column.role in layout.fields]

@@ -11,6 +11,7 @@ from mr.tables.lines import Lines, count_line_ends
 
 LF, CR, SPACE, QUOTE, HASH = b'\n\r "#'
 BLANK = 0  # the width of a record that is empty, all separators, or a comment
+NO_LINES, LINES_WITHOUT_SEPARATORS, ANY_LINES = range(3)  # what a field in quotes may join
 
 
 class Fields(NamedTuple):
@@ -33,15 +34,15 @@ class Fields(NamedTuple):
         return Fields(self.bounds[: count + 1], self.widths[:count], starts, stops)
 
 
-def find_fields(lines: Lines, separator: str, quoted: bool, wanted: list[int]) -> Fields:
+def find_fields(lines: Lines, separator: str, joins: int, wanted: list[int]) -> Fields:
     """The spans of the fields numbered in `wanted`, without outer spaces but with their quotes.
 
-    A record is a line. Only if `quoted` may a field in quotes join several.
+    A record is a line, unless a field in quotes `joins` several.
     """
     fields = Fields.room_for(lines, len(wanted))
     slots = np.full(max(wanted) + 2, len(wanted), np.uint32)
     slots[wanted] = range(len(wanted))
-    mark, count = (ord(separator[0]), len(separator), quoted), 0
+    mark, count = (ord(separator[0]), len(separator), joins), 0
     for start, stop in zip([0, *lines.ends], lines.ends, strict=False):
         count = _scan(lines.text, start, stop, *mark, slots, fields, count)
     return fields.first(count)
@@ -62,11 +63,16 @@ def _ends_field(text: Array, at: int, separator: int, doubled: bool) -> bool:
 
 @subroutine
 def _skip_quoted(
-    text: Array, start: int, size: int, separator: int, doubled: bool, quoted: bool
+    text: Array, start: int, size: int, separator: int, doubled: bool, joins: int
 ) -> int:
     """The place after the closing quote. `start` if there is none that ends the field."""
     at, reach = start + 1, min(size, start + LONGEST_LINE)
-    while at < reach and (quoted or (text[at] != LF and text[at] != CR)):
+    broken = separated = False
+    while at < reach:
+        broken |= (text[at] == LF) | (text[at] == CR)
+        separated |= text[at] == separator
+        if broken and joins < (ANY_LINES if separated else LINES_WITHOUT_SEPARATORS):
+            break
         if text[at] == QUOTE:
             at += 1
             if text[at] != QUOTE:
@@ -84,7 +90,7 @@ def _scan(
     size: int,
     separator: int,
     length: int,
-    quoted: bool,
+    joins: int,
     slots: Array,
     fields: Fields,
     record: int,
@@ -98,7 +104,7 @@ def _scan(
                 at += 1
             start = at
             if byte_at(text, at) == QUOTE and not comment:
-                at = _skip_quoted(text, at, size, separator, length == 2, quoted)
+                at = _skip_quoted(text, at, size, separator, length == 2, joins)
                 start = at if at == start + 2 else start  # "" is empty
             while not _ends_field(text, at, separator, length == 2):
                 at += 1

@@ -22,6 +22,7 @@ from typing import TypeAlias, TypeVar
 from mr.job import BlockJob
 from mr.records import Part, Source, Span
 from mr.tables.cuts import Cuts
+from mr.tables.heap import reusing_memory
 from mr.tables.lines import Lines
 from mr.tables.streams import batches, drain
 from mr.tables.texts import Text, texts_of_span
@@ -94,7 +95,8 @@ class LineJob(BlockJob):
             )
             for group in split
         ]
-        return drain(streams, work, self.resources.threads)
+        with reusing_memory():
+            return drain(streams, work, self.resources.threads)
 
     def account_for(self, source: Source, verdicts: Verdicts) -> list[Part]:
         """Parts of kind "lines", from which the driver reports rows and rejects."""

@@ -71,6 +71,9 @@ class Lines:
         (origin,), data = self.origins, bytearray(text_buffers(texts)[1].data)
         return Lines.of(data, 0, len(data), origin)
 
+    def holds(self, character: str) -> bool:
+        return bool((self.text[: self.size] == ord(character)).any())
+
     @cached_property
     def bounds(self) -> Array:
         """Line i, with its line end, is text[bounds[i] : bounds[i + 1]]."""

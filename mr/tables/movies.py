@@ -11,7 +11,7 @@ from mr.records import ReadOptions, Schema
 from mr.tables.cells import matches, recoded, trimmed
 from mr.tables.cuts import MovieCuts
 from mr.tables.decoding import as_utf8
-from mr.tables.fields import BLANK, HASH, find_fields
+from mr.tables.fields import BLANK, HASH, NO_LINES, find_fields
 from mr.tables.layout import Block, Columns, Layout
 from mr.tables.lines import Lines
 from mr.tables.roles import NO_COLUMN
@@ -37,7 +37,7 @@ def blocks(text: Text, schema: Schema, options: ReadOptions) -> Iterator[Block]:
 
 def split(chunks: list[Lines], layout: Layout, schema: Schema) -> Columns:
     lines = Lines.joined(chunks)
-    fields = find_fields(lines, ",", False, [0, 1, 2])
+    fields = find_fields(lines, ",", NO_LINES, [0, 1, 2])
     alone = np.flatnonzero(fields.widths == 1)
     alone = alone[lines.text[fields.bounds[alone]] != HASH]
     movies = alone[lines.text[fields.stops[0, alone] - 1] == _COLON]

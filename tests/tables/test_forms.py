@@ -79,6 +79,13 @@ def test_odd_ids_that_first_appear_on_the_last_line(read, separator):
         assert read(as_text(rows, separator, None)).rows == rows
 
 
+@pytest.mark.parametrize("separator", [",", "\t", "|"])
+def test_a_quoted_line_break_that_first_appears_late(read, separator):
+    rows = [*((str(n), "a", 1.0) for n in range(200)), ("1", "b\nc", 2.0)]
+    text = as_text(rows, separator, None)
+    assert all(read(text, cut_at=len(text) - back).rows == rows for back in range(1, 14))
+
+
 def test_a_quote_mark_that_belongs_to_the_text(read):
     names = [("1", '"Weird Al" Yankovic'), ("2", '"Heroes"'), ("3", '"Open'), ("4", 'Mix 12"')]
     assert read("".join(f"{a}\t{b}\turl\n" for a, b in names), schema=NAMES).rows == names
