@@ -10,7 +10,7 @@ from mr.kmeans.coordinates import read_plain_decimals
 from mr.kmeans.layout import PointLayout
 from mr.tables.cells import clean, matches
 from mr.tables.decoding import decode
-from mr.tables.fields import BLANK, find_fields
+from mr.tables.fields import ANY_LINES, BLANK, NO_LINES, find_fields
 from mr.tables.lines import Lines
 from mr.tables.numbers import read_numbers
 from mr.tables.verdicts import Verdicts
@@ -24,7 +24,7 @@ def read_points(lines: Lines, layout: PointLayout) -> Points:
     lines = lines.decoded()
     columns, text, wanted = layout.columns, lines.text, layout.columns.wanted()
     scanned = list(dict.fromkeys([*wanted, 0]))
-    fields = find_fields(lines, layout.separator, layout.quoted, scanned)
+    fields = find_fields(lines, layout.separator, ANY_LINES if layout.quoted else NO_LINES, scanned)
 
     def cells_of(column: int, records: Array) -> Texts:
         at = scanned.index(column)
