@@ -21,7 +21,9 @@ from typing import Any
 
 import luigi
 from luigi import interface
-from luigi.task_register import TaskClassException
+from luigi.cmdline_parser import CmdlineParser
+from luigi.rpc import RPCError
+from luigi.task_register import Register, TaskClassException
 
 from mr.errors import RunError, UsageError, describe
 from tasks import config, console, scheduler
@@ -30,6 +32,7 @@ from tasks.summary import summary
 from tasks.workflow_task import WorkflowTask
 
 _schedule_and_run, _run_command = interface._schedule_and_run, interface._run
+_build_parser = CmdlineParser._build_parser
 
 # The exit status of the latest run's first failure, shared with Luigi's forked workers.
 _exit_status = multiprocessing.RawValue("i", 0)
@@ -39,6 +42,9 @@ _exit_status = multiprocessing.RawValue("i", 0)
 def install() -> None:
     config.load_defaults()
     interface._schedule_and_run, interface._run = _drive, _drive_command
+    CmdlineParser._build_parser = staticmethod(
+        lambda root_task=None, help_all=False: _parser(root_task, help_all, len(Register._reg))
+    )
     logging.getLogger("luigi-interface").addFilter(_is_unexplained)
     OwnTask.event_handler(luigi.Event.FAILURE)(_task_failed)
     for event in (luigi.Event.PROCESS_FAILURE, luigi.Event.TIMEOUT):
@@ -48,6 +54,12 @@ def install() -> None:
 
 def exit_status() -> int:
     return int(_exit_status.value)
+
+
+@functools.cache
+def _parser(root_task: str | None, help_all: bool, task_classes: int) -> Any:
+    """Luigi would build it nine times for a command, each time with all workflows' options."""
+    return _build_parser(root_task, help_all)
 
 
 def _drive_command(*args: Any, **kwargs: Any) -> Any:
@@ -134,7 +146,7 @@ def _report(error: BaseException, caption: str = "") -> None:
 def _is_unexplained(record: logging.LogRecord) -> bool:
     """Drops Luigi's traceback for a failure of our tasks that `_report` has a message for."""
     ours = any(isinstance(arg, OwnTask) for arg in record.args or ())
-    return not (ours and record.exc_info and isinstance(record.exc_info[1], EXPLAINED))
+    return not (ours and record.exc_info and isinstance(record.exc_info[1], (*EXPLAINED, RPCError)))
 
 
 def _explaining_unknown_names(fallback: Callable[..., Any]) -> Callable[..., Any]:
