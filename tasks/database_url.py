@@ -38,7 +38,7 @@ class Address:
         secrets = {name: unquote(value) for name, value in SECRET_OPTION.findall(rest)}
         rest = re.sub(f"{SECRET_OPTION.pattern}&?", "", rest, flags=re.I).rstrip("?&")
         # Up to the last @, so that an unescaped @, / or # cannot pass for part of the host.
-        if login := re.fullmatch(r"([^:/]*):(.*)@(.*)", rest, re.DOTALL):
+        if login := re.fullmatch(r"([^:/\[]*):(.*)@(.*)", rest, re.DOTALL):
             secrets["password"] = unquote(login[2])
             rest = f"{login[1]}@{login[3]}" if login[1] else login[3]
         return cls(kind, f"{scheme.lower()}://{rest}", tuple(secrets.items()))

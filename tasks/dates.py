@@ -14,6 +14,7 @@ from tasks.sources import list_sources
 from tasks.state import Places
 
 MOST_DAYS = 3660
+_REMEMBERED_NIGHTS = 31
 _PLACEHOLDER = re.compile(r"\{date(?::([^{}]+))?\}")
 
 
@@ -31,6 +32,11 @@ class Day(Option):
 def yesterday() -> date:
     """The last whole day, by the machine's time zone."""
     return date.today() - timedelta(days=1)
+
+
+def nights_before(day: date) -> list[date]:
+    """The oldest first."""
+    return [day - timedelta(days=back) for back in range(_REMEMBERED_NIGHTS, 0, -1)]
 
 
 def is_dated(address: str) -> bool:

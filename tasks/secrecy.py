@@ -3,7 +3,7 @@
 import re
 
 SECRET_OPTION = re.compile(r"(?<=[?&])(\w*password|authMechanismProperties)=([^&\s]*)", re.I)
-_LOGIN = re.compile(r"(\b[a-z][a-z0-9+]*://[^\s:/]*:)\S*@", re.I)
+_LOGIN = re.compile(r"(\b[a-z][a-z0-9+]*://[^\s:/]*:)(?!\d+/)\S*@", re.I)
 
 
 def without_passwords(text: str) -> str:

@@ -13,7 +13,7 @@ from mr.store import locate
 from tasks import history, publication
 from tasks.base import OwnTask
 from tasks.checks import check_version
-from tasks.dates import Day, Window, on_day, yesterday
+from tasks.dates import Day, Window, is_dated, nights_before, on_day, yesterday
 from tasks.parameters import Choice, Count, Option, Share, Size
 from tasks.pruning import KEPT_VERSIONS
 from tasks.run import Run
@@ -151,8 +151,15 @@ class WorkflowTask(OwnTask):
         version = publication.draft_version(run)
         self._spare_the_sources(run, version)
         if not self.accept:
-            check_version(version, run.published, self.max_fall)
+            check_version(version, run.published or self._earlier_version(), self.max_fall)
         return version
+
+    def _earlier_version(self) -> Version | None:
+        """Where each date has an OUT of its own, that of the latest date before this one."""
+        day = self.date or yesterday()
+        days = nights_before(day) if is_dated(self.out) else []
+        versions = (published_version(self.places(on_day(self.out, each))) for each in days[::-1])
+        return next(filter(None, versions), None)
 
     def _spare_the_sources(self, run: Run, version: Version) -> None:
         results = {(run.places.out / name).resolved() for name in version.results}

@@ -1,7 +1,7 @@
 """Nightly: the workflows of one config file for one date, and their exports."""
 
 import time
-from datetime import date, timedelta
+from datetime import date
 
 import luigi
 
@@ -9,7 +9,7 @@ from mr.errors import MissingInputError
 from tasks import console
 from tasks.base import EXPLAINED, OwnTask
 from tasks.config import unknown
-from tasks.dates import Day, is_dated, yesterday
+from tasks.dates import Day, is_dated, nights_before, yesterday
 from tasks.history import record_files
 from tasks.parameters import Option
 from tasks.versions import published_version
@@ -17,7 +17,6 @@ from tasks.workflow_task import WorkflowTask
 from workflow.export import Export
 from workflow.nightly_config import Entry, read_config
 
-CATCH_UP_DAYS = 31
 POLL_SECONDS = 30.0
 
 
@@ -86,11 +85,11 @@ def _missed_nights(entry: Entry, day: date) -> list[WorkflowTask]:
         return []
     missed: dict[object, WorkflowTask] = {}
     begun = False
-    for back in range(CATCH_UP_DAYS, -1, -1):
-        task = entry.task(day - timedelta(days=back))
+    for night in [*nights_before(day), day]:
+        task = entry.task(night)
         places = task.places(task.out)
         begun = begun or bool(record_files(places))
-        if not back:
+        if night == day:
             missed.pop(places, None)  # as with one OUT for each month
         elif begun and published_version(places) is None:
             if absent := _absence(task):
