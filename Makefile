@@ -1,9 +1,11 @@
 PYTHON ?= python3
 VENV ?= .venv
+PORT ?= 8082
+SCHEDULER_STATE ?= build/luigid
 BIN = $(VENV)/bin
 INSTALL = $(BIN)/pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: demo test lint bench
+.PHONY: demo test lint bench scheduler soak
 
 demo: $(VENV)/.base
 	$(BIN)/luigi --module workflow RelatedArtists
@@ -21,6 +23,15 @@ lint: $(VENV)/.with-lint
 
 bench: $(VENV)/.with-bench
 	$(BIN)/python -m benchmarks $(SUITES)
+
+scheduler: $(VENV)/.with-scheduler
+	@mkdir -p $(SCHEDULER_STATE)
+	@echo "Open http://127.0.0.1:$(PORT), and give runs --scheduler-url http://127.0.0.1:$(PORT)"
+	STATE_DIRECTORY=$(SCHEDULER_STATE) LUIGI_CONFIG_PATH=deploy/systemd/luigid.cfg \
+		exec $(BIN)/luigid --address 127.0.0.1 --port $(PORT)
+
+soak: $(VENV)/.with-test
+	$(BIN)/python -m tests.operations.soak
 
 $(VENV)/.base: pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(VENV)
