@@ -16,6 +16,7 @@ class ParseTable(Step):
     """Inputs: source, schema, read_options."""
 
     job = "mr.tables.parse:ParseTableJob"
+    _accepted: list[FileAccount] | None = None
 
     def extra_inputs(self) -> dict[str, Any]:
         """The intact parts of every source file that an earlier run parsed in the same way."""
@@ -33,6 +34,8 @@ class ParseTable(Step):
 
     def objection(self, manifest: Manifest) -> RunError | None:
         accounts = accounts_of(self.sources["source"], manifest)
+        if accounts is self._accepted:
+            return None
         with_rows = [account for account in accounts if account.rows]
         faults = filter(None, map(self._fault_of, accounts))
         if fault := next(faults, None) or _repeat_in(with_rows) or _mismatch_in(with_rows):
@@ -40,6 +43,7 @@ class ParseTable(Step):
         if not with_rows:
             others = f" and {counted(len(accounts) - 1, 'other file')}" * (len(accounts) > 1)
             return MissingInputError(f"There are no rows in {accounts[0].name}{others}.")
+        self._accepted = accounts
         return None
 
     def _fault_of(self, account: FileAccount) -> str | None:

@@ -1,7 +1,7 @@
 """Malformed lines: counting them, showing the first few, and keeping all in OUT/rejects."""
 
 import itertools
-from collections import Counter, defaultdict
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, BinaryIO
@@ -69,7 +69,19 @@ class FileAccount:
         return list(itertools.islice(described(), count))
 
 
+# Luigi asks every step many times whether it is complete, and a source may have 20,000 files.
+_recent: deque[tuple[Source, Manifest, list[FileAccount]]] = deque(maxlen=8)
+
+
 def accounts_of(source: Source, manifest: Manifest) -> list[FileAccount]:
+    for known_source, known_manifest, accounts in _recent:
+        if known_source is source and known_manifest is manifest:
+            return accounts
+    _recent.append((source, manifest, _accounts_of(source, manifest)))
+    return _recent[-1][2]
+
+
+def _accounts_of(source: Source, manifest: Manifest) -> list[FileAccount]:
     by_digest = defaultdict(list)
     for part in manifest.of_kind("lines") + manifest.of_kind("unreadable"):
         if part.key[0] == source.option:

@@ -2,9 +2,10 @@
 
 import fnmatch
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from typing import TypeVar
 
 from mr.errors import MissingInputError, RunError
 from mr.records import Source, SourceFile
@@ -14,6 +15,10 @@ from tasks.state import REJECTS_FOLDER, STATE_FOLDER, Places, load_table
 _WILDCARD = re.compile(r"[*?\[]")
 _WITHIN_ARCHIVE = re.compile(r"(.+?\.(?:zip|tar|t?gz|bz2|xz|zst))/(.+?)/?", re.IGNORECASE)
 _PARALLEL_REQUESTS = 8
+_SMALL_FILE = 1 << 18
+
+File = TypeVar("File", Entry, SourceFile)
+Answer = TypeVar("Answer")
 
 
 @dataclass(frozen=True)
@@ -101,16 +106,21 @@ def snapshot(
         digest = digest.partition("#")[0] + f"#{members}" * bool(members)
         return SourceFile(entry.path.url, entry.size, entry.stamp, digest, members)
 
-    with ThreadPoolExecutor(_PARALLEL_REQUESTS) as pool:
-        return {
-            option: Source(option, list(pool.map(describe, listed[option]))) for option in listed
-        }
+    return {option: Source(option, _for_each(describe, listed[option])) for option in listed}
 
 
 def require_unchanged(sources: Iterable[Source]) -> None:
     files = [file for source in sources for file in source.files]
+    _for_each(lambda file: _require_stamp(locate(file.url), file.stamp), files)
+
+
+def _for_each(request: Callable[[File], Answer], files: Sequence[File]) -> list[Answer]:
+    """Several at a time, unless the files are local and small: then threads only cost time."""
+    local = all((f.url if isinstance(f, SourceFile) else f.path.url)[0] == "/" for f in files)
+    if local and sum(file.size for file in files) <= len(files) * _SMALL_FILE:
+        return list(map(request, files))
     with ThreadPoolExecutor(_PARALLEL_REQUESTS) as pool:
-        list(pool.map(lambda file: _require_stamp(locate(file.url), file.stamp), files))
+        return list(pool.map(request, files))
 
 
 def _require_stamp(path: StorePath, stamp: str) -> None:
