@@ -50,8 +50,9 @@ class LocalPath(StorePath):
                 raise FileNotFoundError(2, "The link leads to no file", path.url)
 
     def digest(self) -> str:
-        _outwait_clock_tick(os.stat(self.url).st_ctime_ns)
-        digest, buffer = xxhash.xxh3_128(), memoryview(bytearray(1 << 19))
+        status = os.stat(self.url)
+        _outwait_clock_tick(status.st_ctime_ns)
+        digest, buffer = xxhash.xxh3_128(), memoryview(bytearray(min(status.st_size + 1, 1 << 19)))
         with open(self.url, "rb", buffering=0) as file:
             while count := file.readinto(buffer):
                 digest.update(buffer[:count])
@@ -143,7 +144,8 @@ class FileLock(Lock):
 def _outwait_clock_tick(changed_ns: int) -> None:
     """A second write within one tick of the file system's clock would leave the same stamp."""
     tick = 2.0 if changed_ns % 10**9 == 0 else 0.02
-    time.sleep(min(max(tick - (time.time_ns() - changed_ns) / 1e9, 0), tick))
+    if (left := tick - (time.time_ns() - changed_ns) / 1e9) > 0:
+        time.sleep(min(left, tick))
 
 
 def _sync_folder(folder: str) -> None:
