@@ -11,7 +11,7 @@ from tests.lookups.support import publish, publish_views
 from tests.related.made_up import from_vectors, lists, random_rows
 
 
-def assert_published_scores(space, published, sample=25):
+def assert_published_scores(space, published, sample=15):
     results, ranks = alsoliked.load(space.out), {}
     for _, rows in itertools.groupby(published, lambda row: row[0]):
         ranks |= {row: rank for rank, row in enumerate(rows, 1)}
@@ -24,12 +24,18 @@ def assert_published_scores(space, published, sample=25):
         assert (facts["measure"], facts["reasons"]) == (origin, [])
 
 
-@pytest.mark.parametrize("measure", MEASURES)
-@pytest.mark.parametrize("values", ["halves", "floats"])
+@pytest.mark.parametrize(
+    ("measure", "values"),
+    [
+        (name, values)
+        for name, measure in MEASURES.items()
+        for values in (["halves", "floats"] if measure.uses_values else ["halves"])
+    ],
+)
 def test_the_score_is_the_published_one(space, measure, values):
     rows = random_rows(3, values, users=80, rows=1500)
     options = {"measure": measure, "min_common": 4, "shrink": 3, "tasks": 3}
-    assert_published_scores(space, lists(space, rows, **options), 15)
+    assert_published_scores(space, lists(space, rows, **options))
 
 
 @pytest.mark.parametrize(
