@@ -101,11 +101,11 @@ def _width(tile: Tile, row: int) -> int:
 
 
 @inlined
-def _fetch_ahead(tile: Tile, at: int) -> None:
+def _fetch_ahead(tile: Tile, at: int, values_per_line: int) -> None:
     visit = tile.visits[min(at + _VISITS_AHEAD, len(tile.visits) - 1)]
     for step in range(0, 96, 16):
         prefetch(tile.columns, visit.start + step)
-    for step in range(0, 96, 64 // tile.values.itemsize):
+    for step in range(0, 96, values_per_line):
         prefetch(tile.values, visit.start + step)
 
 
@@ -145,11 +145,12 @@ def _for_cells(
     add: Callable[..., None], read: Callable[[Array, float], Sums], words: int
 ) -> tuple[Callable[..., None], ...]:
     """The steps of a row, compiled for one kind of cell."""
+    values_per_line = 64 if add is add_packed else 8  # of the cache
 
     @subroutine
     def add_all(tile: Tile, first: int, last: int, cells: Array, terms: Any) -> None:
         for at in range(first, last):
-            _fetch_ahead(tile, at)
+            _fetch_ahead(tile, at, values_per_line)
             x = tile.visits[at].value
             for entry in range(np.uint64(tile.visits[at].start), np.uint64(tile.visits[at].stop)):
                 add(cells, tile.columns[entry], x, tile.values[entry], terms)
