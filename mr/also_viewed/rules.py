@@ -37,7 +37,8 @@ _IMAGES = "apng avif bmp gif heic ico jpeg jpg png svg tif tiff webp xbm"
 _CODE_AND_FONTS = "cjs css js map mjs wasm webmanifest eot otf ttf woff woff2"
 ASSETS = tuple(f"{_IMAGES} {_CODE_AND_FONTS}".split())
 
-# Most name their kind, or give an address for complaints. Cubot makes phones.
+# Most name their kind, or give an address for complaints. Cubot makes phones, and only MSIE and
+# Konqueror are "compatible" browsers.
 CRAWLERS = "|".join(
     [
         r"(^|[^u]|[^c]u)bot|crawl|spider|scrap|slurp|archiv|fetch|scan|check|monitor|preview",
@@ -45,7 +46,8 @@ CRAWLERS = "|".join(
         r"headless|phantomjs|lighthouse|selenium|playwright|puppeteer|httrack|nutch|zgrab|nikto",
         r"^(curl|wget|java|ruby|php|node|axios|postman)|python|libwww|lwp|http[-_ ]?client",
         r"googleother|google-|-google|google favicon|externalagent|^whatsapp|-user\b|synthetic",
-        r"facebookexternalhit|internal dummy connection|kube-probe",
+        r"facebook(externalhit|catalog)|internal dummy connection|kube-probe|anthropic-ai|^httpie",
+        r"compatible; ?[^mk ]|\w@\w+\.[a-z]|screenshot|catchpoint|ptst/",
     ]
 )
 

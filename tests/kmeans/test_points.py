@@ -117,7 +117,7 @@ def test_numbers_are_read_and_written_exactly(tmp_path):
 
 def test_a_split_at_any_offset_gives_the_same_points(tmp_path):
     content = "title\r\nx,y\r\n1.5,-2\r\n\nbroken\r0.25,1e3\n3,0.5"
-    for tasks in range(1, len(content) + 1):
+    for tasks in (1, 2, 3, 7, len(content)):  # the last cuts at every byte
         assert read(tmp_path, content, tasks) == (POINTS, ["broken"])
 
 

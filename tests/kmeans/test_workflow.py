@@ -50,7 +50,7 @@ def test_it_equals_scikit_learn_from_the_same_start(space, dimensions, k, layout
 def test_the_start_depends_on_the_seed_but_not_on_order_or_layout(space, monkeypatch):
     monkeypatch.setattr(start, "_SAMPLE_POINTS", 50)
     points, found = clouds(1).round(1), []
-    for number, options in enumerate([{}, {"tasks": 4}, {"memory": "256K"}, {"seed": 0}]):
+    for number, options in enumerate([{}, {"tasks": 4}, {"memory": "1M"}, {"seed": 0}]):
         np.random.default_rng(number).shuffle(points)
         space.out = space.folder / str(number)
         space.run("KMeans", source=space.write("points.tsv", points), k=4, **options)

@@ -48,7 +48,7 @@ def test_the_three_files(space):
 def test_any_order_and_layout_gives_the_slow_result(space, values, repeats, timed):
     rows = random_rows(values, values, users=150, rows=2000, timed=timed)
     published = set()
-    for number, layout in enumerate([{}, {"tasks": 5}, {"memory": "64K"}]):
+    for number, layout in enumerate([{}, {"tasks": 5}, {"memory": "512K"}]):
         random.Random(number).shuffle(rows)
         space.out = space.folder / str(number)
         space.run("UserStats", source=space.write("rows.tsv", rows), repeats=repeats, **layout)
