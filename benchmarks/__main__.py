@@ -17,8 +17,8 @@ def main() -> None:
     names = [module.name for module in pkgutil.iter_modules(suites.__path__)]
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("suites", nargs="*", help=f"by default all: {' '.join(names)}")
-    parser.add_argument("--repeats", type=int, default=3, help="of each command under 20 s")
-    parser.add_argument("--seed", type=int, default=1, help="of the generated inputs")
+    parser.add_argument("--repeats", type=int, default=3, help="of each command under 10 s")
+    parser.add_argument("--seed", type=int, default=11, help="of the generated inputs")
     parser.add_argument("--inputs", type=Path, default=Path("build/bench"), help="kept for reuse")
     parser.add_argument("--no-docs", action="store_true", help="only print the tables")
     args = parser.parse_args()

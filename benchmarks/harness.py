@@ -18,7 +18,7 @@ import psutil
 
 Command = Sequence[object]
 BIN = Path(sys.executable).parent
-_LONG_SECONDS = 20
+_LONG_SECONDS = 10
 # A peer's NumPy must pick its own BLAS kernels, and everyone may cache bytecode.
 _DROPPED = ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "PYTHONDONTWRITEBYTECODE")
 

@@ -66,6 +66,9 @@ def _drive_command(*args: Any, **kwargs: Any) -> Any:
     # Imports make many objects and no garbage. Looking for it, now and at exit, costs 0.2 s.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
+    # mrjob imports distutils, for which setuptools would load all of itself: another 0.1 s.
+    if sys.version_info < (3, 12) and (shim := sys.modules.get("_distutils_hack")):
+        shim.remove_shim()
     if isinstance(sys.stdout, io.TextIOWrapper):  # the summary quotes the source, in any locale
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

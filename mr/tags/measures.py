@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol
 
+from mr.kernels.weights import bm25_weight
 from mr.records import record
 
 if TYPE_CHECKING:
@@ -40,8 +41,7 @@ class Terms(Protocol):
 
 
 def bm25(terms: Terms, shape: Bm25) -> Any:
-    damping = shape.k1 * (1 - shape.b + shape.b * terms.relative_size)
-    return terms.idf * terms.tf * (shape.k1 + 1) / (terms.tf + damping)
+    return bm25_weight(terms.tf, terms.idf, terms.relative_size, shape.k1, shape.b)
 
 
 WEIGHTINGS: dict[str, Callable[[Terms, Bm25], Any]] = {
