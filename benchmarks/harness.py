@@ -1,6 +1,7 @@
 """Measuring whole commands: wall-clock time, and the peak memory of all their processes."""
 
 import os
+import resource
 import shutil
 import statistics
 import subprocess
@@ -34,7 +35,7 @@ def measure(command: Command, env: Mapping[str, str] | None = None) -> Measured:
 
     def sample(root: psutil.Process) -> None:
         nonlocal peak
-        while not over.wait(0.1):
+        while not over.wait(0.05):
             with suppress(psutil.Error):
                 family = [root, *root.children(recursive=True)]
                 peak = max(peak, sum(process.memory_info().rss for process in family))
@@ -50,7 +51,10 @@ def measure(command: Command, env: Mapping[str, str] | None = None) -> Measured:
             log.seek(0)
             print(log.read().decode(errors="replace"), file=sys.stderr)
             raise subprocess.CalledProcessError(os.waitstatus_to_exitcode(status), child.args)
-    return Measured(seconds, max(peak, usage.ru_maxrss * 1024) / 1e6)
+    # A child's own high-water mark starts at its parent's, so below that it says nothing.
+    if usage.ru_maxrss > resource.getrusage(resource.RUSAGE_SELF).ru_maxrss:
+        peak = max(peak, usage.ru_maxrss * 1024)
+    return Measured(seconds, peak / 1e6)
 
 
 @dataclass
