@@ -1,16 +1,14 @@
-"""Run benchmark suites, and write their tables into docs/performance.md."""
+"""Run benchmark suites, and write their tables and chart into docs/performance.md."""
 
 import argparse
 import importlib
 import pkgutil
-import re
 import tempfile
 from pathlib import Path
 
 from benchmarks import suites
 from benchmarks.harness import Bench
-
-PAGE = Path(__file__).parent.parent / "docs" / "performance.md"
+from benchmarks.page import write_chart, write_table
 
 
 def main() -> None:
@@ -33,14 +31,7 @@ def main() -> None:
         print(bench.table())
         if not args.no_docs:
             write_table(name, bench.table())
-
-
-def write_table(suite: str, table: str) -> None:
-    start, end = f"<!-- {suite} -->\n", f"<!-- /{suite} -->"
-    page = PAGE.read_text()
-    if start not in page:
-        page += f"\n## {suite}\n\n{start}{end}\n"
-    PAGE.write_text(re.sub(f"{start}.*?{end}", lambda _: start + table + end, page, flags=re.S))
+            write_chart()
 
 
 if __name__ == "__main__":

@@ -13,8 +13,8 @@ import pandas as pd
 from implicit.nearest_neighbours import BM25Recommender, CosineRecommender
 from scipy import sparse
 
-from benchmarks.__main__ import write_table
 from benchmarks.harness import BIN
+from benchmarks.page import write_table
 from tests.related.splits import held_out, trained_on
 
 SEEDS = range(1, 6)

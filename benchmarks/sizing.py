@@ -20,8 +20,8 @@ from unittest.mock import patch
 import luigi
 
 import workflow
-from benchmarks.__main__ import write_table
 from benchmarks.harness import Bench
+from benchmarks.page import write_table
 from benchmarks.suites.related import ratings
 from mr.records import from_json
 from mr.store import LocalPath

@@ -21,7 +21,7 @@ def run(bench: Bench) -> None:
     name, small = bookmarks(bench)
     large = bench.input(f"{name}-tags-x5.tsv", lambda p: write_grown(p, small, 5, bench.seed))
     measure(bench.workflow("TagRecommendations", small))  # compiles the kernels
-    for case, source in {name: small, "The same, grown": large}.items():
+    for case, source in {name: small, f"{name} grown": large}.items():
         peers = {peer: bench.time(bench.peer("tags", peer, source, bench.out)) for peer in PEERS}
         rows = source.read_bytes().count(b"\n") - 1
         ours = bench.workflow("TagRecommendations", source)

@@ -7,26 +7,18 @@ import numpy as np
 from mr.also_viewed.log_fields import BLANK, FAULTS, find_log_fields
 from mr.also_viewed.rules import ViewRules
 from mr.also_viewed.views import find_views
-from mr.records import Part, Source
+from mr.records import Part
 from mr.tables.buckets import bucketed
-from mr.tables.line_job import LineJob, Split
+from mr.tables.line_job import ParseJob, Split
 from mr.tables.lines import Lines
 from mr.tables.reader import Coded
 from mr.tables.verdicts import Verdicts
 
 
-class ParseLogsJob(LineJob):
+class ParseLogsJob(ParseJob):
     """Map only: chunks of logs -> "lines" parts, and "views" with a piece of bucketed "rows"."""
 
-    source: Source
     rules: ViewRules
-    parsed_before: list[Part]
-
-    def reused_parts(self) -> list[Part]:
-        return self.parsed_before
-
-    def splits(self) -> list[Split]:
-        return self.line_splits(self.source, done={part.key[1] for part in self.parsed_before})
 
     def map_split(self, split: Split) -> Iterator[Part]:
         for parts in self.map_lines(split, self._parse):

@@ -10,7 +10,7 @@ _MARGIN, _TITLE, _LINE, _BAR, _FIGURE, _LETTER = 16, 36, 22, 160, 72, 8  # pixel
 _BEST, _OTHER, _BASELINE = "#0b5394", "#7fb2dd", "#a6a6a6"
 
 
-def bar_chart(rows: Sequence[Row], title: str, baseline: str) -> str:
+def bar_chart(rows: Sequence[Row], title: str, baseline: str, figure: str = "{:.4f}") -> str:
     """Bars start at zero, and each panel has a scale of its own."""
     measures = list(dict.fromkeys(measure for measure, _, _ in rows))
     metrics = list(dict.fromkeys(metric for _, metric, _ in rows))
@@ -32,17 +32,17 @@ def bar_chart(rows: Sequence[Row], title: str, baseline: str) -> str:
         lines += [
             f'<g transform="translate({x} {y})">',
             f'<text y="12" font-weight="bold">{escape(metric)}</text>',
-            *_bars(values, baseline),
+            *_bars(values, baseline, figure),
             "</g>",
         ]
     return "\n".join([*lines, "</svg>", ""])
 
 
-def _bars(values: dict[str, float], baseline: str) -> Iterator[str]:
+def _bars(values: dict[str, float], baseline: str, figure: str) -> Iterator[str]:
     highest = max(values.values())
     for line, (measure, value) in enumerate(values.items(), 1):
         y, length = line * _LINE, _BAR * value / highest if value > 0 else 0
         colour = _BASELINE if measure == baseline else _BEST if value == highest else _OTHER
         yield f'<text x="-6" y="{y + 12}" text-anchor="end">{escape(measure)}</text>'
         yield f'<rect y="{y}" width="{length:.1f}" height="16" fill="{colour}"/>'
-        yield f'<text x="{length + 5:.1f}" y="{y + 12}">{value:.4f}</text>'
+        yield f'<text x="{length + 5:.1f}" y="{y + 12}">{figure.format(value)}</text>'

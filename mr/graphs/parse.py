@@ -19,8 +19,6 @@ from mr.tables.texts import Text
 from mr.vocabulary.job import listing
 from mr.vocabulary.sorting import rank_texts
 
-_MEMORY_PER_BYTE = 32  # at worst, every name is short and new
-
 
 class ParseLinksJob(ParseTableJob):
     """Map only: spans of files -> "lines" parts, with a piece for each "chunk".
@@ -28,9 +26,7 @@ class ParseLinksJob(ParseTableJob):
     That has the chunk's names, and as codes into them the "sources" and "targets" of its links.
     """
 
-    def splits(self) -> list[Split]:
-        done = {part.key[1] for part in self.parsed_before}
-        return self.line_splits(self.source, _MEMORY_PER_BYTE, done)
+    memory_per_byte = 32  # at worst, every name is short and new
 
     def map_split(self, split: Split) -> Iterator[Part]:
         for parts in self.map_chunks(split, self._chunks, self._read, lambda chunk: chunk.size):

@@ -12,24 +12,15 @@ from mr.kmeans.options import PointOptions
 from mr.kmeans.points_job import PointsJob
 from mr.kmeans.reading import PointReader
 from mr.records import Part, Source
-from mr.tables.line_job import Split
-
-_MEMORY_PER_BYTE = 40  # at worst, a digit and a separator for each coordinate
+from mr.tables.line_job import ParseJob, Split
 
 
-class ParsePointsJob(PointReader):
+class ParsePointsJob(ParseJob, PointReader):
     """Map only: chunks of files -> "lines" parts, and "points" with their coordinates."""
 
-    source: Source
     point_options: PointOptions
-    parsed_before: list[Part]
 
-    def reused_parts(self) -> list[Part]:
-        return self.parsed_before
-
-    def splits(self) -> list[Split]:
-        done = {part.key[1] for part in self.parsed_before}
-        return self.line_splits(self.source, _MEMORY_PER_BYTE, done)
+    memory_per_byte = 40  # at worst, a digit and a separator for each coordinate
 
     def map_split(self, split: Split) -> Iterator[Part]:
         for parts in self.map_points(split, self.point_options, self._store):

@@ -1,8 +1,5 @@
 """The base of jobs that read users' files line by line.
 
-def splits(self):
-    return self.line_splits(self.source)
-
 def map_split(self, split):
     def read(lines: Lines) -> list[Part]:
         texts, verdicts = lines.texts(), Verdicts.of(lines)
@@ -37,15 +34,16 @@ _FILES_READ_APART = 64
 
 
 class LineJob(BlockJob):
-    def line_splits(
-        self, source: Source, memory_per_byte: int = 16, done: Collection[str] = ()
-    ) -> list[Split]:
-        """`memory_per_byte` is what the work on a chunk takes. Digests in `done` are left out."""
+    memory_per_byte = 16  # what the work on a chunk takes
+
+    def line_splits(self, source: Source, done: Collection[str] = ()) -> list[Split]:
+        """Files whose digests are in `done` are left out."""
         files = {file.digest: file for file in source.files if file.digest not in done}.values()
         total = sum(file.size for file in files)
         # Small chunks stay in cache, but the next step makes a request for each.
         size = min(max(total // 64, _SMALL_CHUNK), _LARGE_CHUNK)
-        size = max(min(size, self.resources.memory // self.resources.threads // memory_per_byte), 1)
+        room = self.resources.memory // self.resources.threads // self.memory_per_byte
+        size = max(min(size, room), 1)
         step = max(min(size, -(-total // self.resources.tasks)), 1)
         spans = [
             Span(file, start, min(start + step, file.size), size, 1 / max(total, 1))
@@ -116,3 +114,16 @@ class LineJob(BlockJob):
         if others := sorted({part.key[1] for part in parts} - {parts[0].key[1]}):
             parts[0].facts["read_with"] = others
         return parts
+
+
+class ParseJob(LineJob):
+    """A source's first step. A file's parts are filed under its digest, and it is parsed once."""
+
+    source: Source
+    parsed_before: list[Part]
+
+    def reused_parts(self) -> list[Part]:
+        return self.parsed_before
+
+    def splits(self) -> list[Split]:
+        return self.line_splits(self.source, {part.key[1] for part in self.parsed_before})

@@ -9,9 +9,9 @@ from mr.columns import Array, Texts, narrowed
 from mr.kernels.grouping import count_codes
 from mr.kernels.jit import kernel
 from mr.kernels.spans import take_texts
-from mr.records import Part, Source
+from mr.records import Part
 from mr.tables.cuts import Cuts
-from mr.tables.line_job import LineJob, Split
+from mr.tables.line_job import ParseJob, Split
 from mr.tables.lines import Lines
 from mr.tables.verdicts import Verdicts
 from mr.text.misra_gries import summarise
@@ -20,8 +20,6 @@ from mr.vocabulary.job import listing
 from mr.vocabulary.sorting import rank_coded, sort_order
 
 Arrays = Mapping[str, "Array | Texts"]
-
-_MEMORY_PER_BYTE = 32  # at worst, every word is short and new
 
 
 class WordCuts(Cuts):
@@ -41,24 +39,16 @@ class WordCuts(Cuts):
         return None
 
 
-class TextJob(LineJob):
+class TextJob(ParseJob):
     """Map only: byte ranges of files -> "lines" parts, with a piece for each "chunk"."""
 
-    source: Source
     case: str
-    parsed_before: list[Part]
 
     cuts = Cuts()
+    memory_per_byte = 32  # at worst, every word is short and new
 
     def keep(self, tokens: Tokens, lines: Lines) -> Arrays:
         raise NotImplementedError
-
-    def reused_parts(self) -> list[Part]:
-        return self.parsed_before
-
-    def splits(self) -> list[Split]:
-        done = {part.key[1] for part in self.parsed_before}
-        return self.line_splits(self.source, _MEMORY_PER_BYTE, done)
 
     def map_split(self, split: Split) -> Iterator[Part]:
         for parts in self.map_lines(split, self._read, self.cuts):

@@ -93,10 +93,12 @@ class LocalRunner(_OneMachine):
         return Resources(memory, machine.cores() // processes, self.options.tasks or processes)
 
     def arguments(self) -> list[str]:
-        package_root = os.path.dirname(os.path.dirname(mr.__file__))
+        # A task starts in a folder of its own, where a relative path would lead nowhere.
+        given = filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep))
+        roots = [str(Path(mr.__file__).parent.parent), *map(os.path.abspath, given)]
         return [
             *("--runner", "local", "--no-conf", "--no-bootstrap-mrjob"),
             *("--num-cores", str(self._processes())),
             *("--python-bin", shlex.quote(sys.executable)),
-            *("--cmdenv", f"PYTHONPATH={package_root}"),
+            *("--cmdenv", f"PYTHONPATH={os.pathsep.join(roots)}"),
         ]
