@@ -19,7 +19,7 @@ from mr.store import LocalPath, StorePath
 from tasks.runners.base import Runner, RunnerOptions, Watcher, data_memory, input_lines, task_error
 from tasks.runners.engine_log import EngineLog
 from tasks.runners.mrjob_conf import read_options
-from tasks.runners.shipping import pack_code, store_environment
+from tasks.runners.shipping import packed_code, store_environment
 from tasks.runners.staging import StagedSources
 
 if TYPE_CHECKING:
@@ -97,7 +97,7 @@ class ClusterRunner(Runner):
     def _parts_of(self, job: BlockJob, staged: StagedSources) -> list[Part]:
         stores = store_environment([job.attempt, *filter(self.can_reach, staged.needed)])
         with tempfile.TemporaryDirectory(dir=self.folder) as folder:
-            pack_code(type(job), code := Path(folder, "alsoliked.zip"))
+            code = packed_code(type(job), self.folder)
             options = self.mrjob_options(folder) | {
                 "cmdenv": stores | {name: str(v) for name, v in self.conf["cmdenv"].items()},
                 "label": f"{self.options.places.workflow}-{type(job).__name__}",

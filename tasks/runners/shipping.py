@@ -15,11 +15,21 @@ from mr.store.hdfs import HdfsPath
 _AWS_PLACE = ("AWS_DEFAULT_REGION", "AWS_ENDPOINT_URL", "AWS_ENDPOINT_URL_S3")
 
 
-def pack_code(job_class: type, archive: Path) -> None:
-    """The packages that define this job and its bases. mrjob sends itself."""
-    packages = {base.__module__.partition(".")[0] for base in job_class.__mro__}
+def packed_code(job_class: type, folder: Path) -> Path:
+    """An archive of the packages that define this job and its bases. mrjob sends itself."""
+    bases = {base.__module__.partition(".")[0] for base in job_class.__mro__}
+    packages = sorted(bases - {"mrjob", *sys.stdlib_module_names})
+    archive = folder / "-".join(packages) / "alsoliked.zip"
+    if not archive.exists():
+        archive.parent.mkdir(exist_ok=True)
+        _pack(packages, draft := archive.with_name(str(os.getpid())))
+        draft.replace(archive)
+    return archive
+
+
+def _pack(packages: list[str], archive: Path) -> None:
     with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as packed:
-        for name in sorted(packages - {"mrjob", *sys.stdlib_module_names}):
+        for name in packages:
             module = sys.modules[name]
             if not hasattr(module, "__path__"):
                 packed.write(str(module.__file__), f"{name}.py")

@@ -1,31 +1,27 @@
-"""Jobs as Spark applications, on this machine's cores or on any Spark cluster."""
+"""Jobs in a Spark application, on this machine's cores or on any Spark cluster."""
 
 from __future__ import annotations
 
-import json
 import os
 import re
 import shutil
 import sys
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from mrjob.spark.runner import SparkMRJobRunner
-from mrjob.step import SparkScriptStep
 
-import mr.cluster
 from mr.errors import UsageError
 from mr.extras import require
 from mr.store import StorePath
 from tasks import machine
 from tasks.runners.base import RunnerOptions
 from tasks.runners.cluster import ASSUMED_SLOTS, ClusterRunner, only_step
+from tasks.runners.spark_session import SparkSession
 from tasks.state import load_table, save_table
 
 if TYPE_CHECKING:
     from mr.job import BlockJob
 
-_APPLICATION = str(Path(mr.cluster.__file__).with_name("spark_application.py"))
 _ON_THIS_MACHINE = {
     # The JVM only passes names around, so a quick start matters more than its peak speed.
     "spark.driver.defaultJavaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
@@ -72,7 +68,6 @@ class SparkRunner(ClusterRunner):
         return stated or load_table(self._sizes).get(self._master, ASSUMED_SLOTS)
 
     def submit(self, job: BlockJob, lines: list[str], options: dict[str, Any]) -> list[bytes]:
-        folder = Path(options["local_tmp_dir"])
         request = {
             "name": options["label"],
             "job": job.options.job,
@@ -81,21 +76,28 @@ class SparkRunner(ClusterRunner):
             "reduces": "reducer" in only_step(job),
             "tasks": job.resources.tasks,
         }
-        (folder / "request.json").write_text(json.dumps(request))
         usual = sys.executable if self._local else os.environ.get("PYSPARK_PYTHON", "python3")
         ours = {
-            "steps": [SparkScriptStep(_APPLICATION, args=[str(folder)]).description(0)],
-            "spark_tmp_dir": str(folder),
+            "label": "alsoliked",
+            "local_tmp_dir": None,
             "python_bin": [sys.executable],
             "task_python_bin": options["task_python_bin"] or options["python_bin"] or [usual],
             "jobconf": self._defaults() | options["jobconf"],
         }
-        SparkMRJobRunner(**options | ours).run()
-        reply = json.loads((folder / "reply.json").read_text())
+        session = SparkSession.serving(options | ours, self.options.places.workflow, self.folder)
+        try:
+            reply = session.answer(request)
+        finally:
+            if self.options.workers > 1:  # Luigi forked this process for one step
+                SparkSession.end()
         # Spark tells a cluster's size only to a running application, so later steps go by this.
         if not self._local and not reply["elastic"]:
             save_table(self._sizes, {self._master: reply["cores"]})
         return [line.encode() for line in reply["lines"]]
+
+    def close(self) -> None:
+        SparkSession.end()
+        super().close()
 
     def _defaults(self) -> dict[str, str]:
         if self._local:

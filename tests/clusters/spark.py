@@ -64,11 +64,11 @@ class SparkCluster:
             os.killpg(daemon.pid, signal.SIGKILL)
         daemon.wait()
 
-    def worker_in_a_task_of(self, name):
-        """A worker that has begun a task of the running application with this in its name."""
+    def worker_in_a_task(self):
         for application in self.status()["activeapps"]:
             for log in self.folder.glob(f"worker-*/{application['id']}/*/stderr"):
-                if name in application["name"] and "Running task" in log.read_text():
+                text = log.read_text()
+                if text.count("Running task") > text.count("Finished task"):
                     return self.daemons[int(log.parents[2].name.removeprefix("worker-"))]
         return None
 

@@ -11,7 +11,7 @@ from zipfile import ZipFile
 import pytest
 
 from mr.cluster.task import PACKAGES
-from tasks.runners.shipping import pack_code
+from tasks.runners.shipping import packed_code
 from tests.support import ROOT
 
 
@@ -80,7 +80,7 @@ def test_sub_packages_are_shipped_without_being_named(tmp_path, monkeypatch):
     (package / "new/deeper/answer.py").write_text("print(42)")
     (package / "__init__.py").write_text("from mr.job import BlockJob\nclass Job(BlockJob): pass")
     monkeypatch.syspath_prepend(package.parent)
-    pack_code(import_module("their_jobs").Job, archive := tmp_path / "code.zip")
+    archive = packed_code(import_module("their_jobs").Job, tmp_path)
 
     ours = {str(file.relative_to(ROOT)) for file in (ROOT / "mr").rglob("*.*")}
     assert {name for name in ours if "__pycache__" not in name} <= set(ZipFile(archive).namelist())

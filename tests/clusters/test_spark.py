@@ -20,10 +20,13 @@ def test_the_documented_run_on_a_cluster_survives_a_killed_worker(
 ):
     commands = documented("spark.md", "On a cluster").replace("spark://master:7077", spark.master)
     driver = terminal.start(commands.replace("/opt/alsoliked/bin/python", worker_python))
-    spark.kill(wait_for(lambda: spark.worker_in_a_task_of("PairSimilarities"), driver))
+    steps = my_bucket / "recommendations/_alsoliked/RelatedArtists/steps"
+    wait_for(lambda: any("PairSimilarities" in entry.path.url for entry in steps.walk()), driver)
+    spark.kill(wait_for(spark.worker_in_a_task, driver))
     outcome = terminal.finish(driver)
     assert (outcome.status, outcome.ran) == (0, RELATED_STEPS), outcome.stderr
     assert spark.status()["aliveworkers"] == 1
+    assert [app["name"] for app in spark.status()["completedapps"]] == ["RelatedArtists"]
     assert (my_bucket / "recommendations/related_artists.tsv").read_bytes() == lastfm
 
 
@@ -36,12 +39,13 @@ def test_a_users_job_is_shipped_and_retried_on_workers_that_know_no_hdfs(
     assert (hdfs_folder / "own.tsv").read_bytes() == b"total 15, tasks 3, shipped True"
 
 
-def test_sigterm_ends_the_application(spark, terminal, mrjob_conf):
+@pytest.mark.parametrize(("sent", "status"), [(signal.SIGTERM, 143), (signal.SIGKILL, -9)])
+def test_the_application_ends_with_the_driver(spark, terminal, mrjob_conf, sent, status):
     mrjob_conf("spark", spark_master=spark.master, jobconf={"spark.cores.max": 1})
-    driver = terminal.start(own("spark", "out", acts="hang"))
+    driver = terminal.start(["nohup", *own("spark", "out", acts="hang")])
     wait_for((terminal.folder / "out/_alsoliked/Own/steps/hanging").exists, driver)
-    driver.send_signal(signal.SIGTERM)
-    assert terminal.finish(driver).status == 128 + signal.SIGTERM
+    driver.send_signal(sent)
+    assert terminal.finish(driver).status == status
     spark.wait_until(lambda: not spark.status()["activeapps"])
 
 
