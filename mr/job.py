@@ -6,10 +6,11 @@ import itertools
 import math
 import os
 import secrets
+import sys
 import traceback
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, redirect_stdout, suppress
 from typing import Any, BinaryIO, ClassVar, TypeVar
 
 from mrjob.job import MRJob
@@ -89,6 +90,12 @@ class BlockJob(MRJob):  # type: ignore[misc]
         if type(self).reduce_key is BlockJob.reduce_key:
             return [MRStep(mapper=self._map)]
         return [MRStep(mapper=self._map, reducer=self._reduce)]
+
+    def execute(self) -> None:
+        """Records go to standard output, so a job's own `print` must go elsewhere."""
+        self.sandbox(self.stdin, self.stdout, self.stderr)
+        with redirect_stdout(sys.__stderr__):
+            super().execute()
 
     def load_spec(self) -> None:
         """Take on the inputs that the driver stored for this attempt."""

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from tests.clusters.support import Terminal
+from tests.clusters.support import Terminal, own
 from tests.support import ROOT, flags
 
 
@@ -44,3 +44,9 @@ def test_add_a_job(tmp_path, more):
 @pytest.mark.cluster
 def test_the_added_job_runs_on_spark(tmp_path, on_spark):
     assert follow("add-a-job.md", tmp_path, " ".join(flags(on_spark))).ran
+
+
+@pytest.mark.parametrize("runner", ["inline", "local"])
+def test_a_job_may_print(tmp_path, runner):
+    Terminal(tmp_path).run(own(runner, "out", tasks=2))
+    assert (tmp_path / "out/own.tsv").read_text().startswith("total 15, tasks 2")
