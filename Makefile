@@ -14,7 +14,7 @@ demo: $(VENV)/.base
 
 test: $(VENV)/.with-test $(VENV)/.with-test-clusters
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 -m "not cluster"
-	$(BIN)/pytest -m cluster
+	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder -m cluster
 
 lint: $(VENV)/.with-lint
 	$(BIN)/ruff check .
