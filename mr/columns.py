@@ -9,7 +9,6 @@ from typing import Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 Array: TypeAlias = NDArray[Any]
@@ -73,13 +72,6 @@ def encode(values: pa.Array) -> tuple[Array, pa.Array]:
     """Each value's code, and the distinct values in order of first appearance."""
     encoded = values.dictionary_encode()
     return to_numpy(encoded.indices).view(np.uint32), encoded.dictionary
-
-
-def encode_sorted(texts: Texts) -> tuple[Array, Texts]:
-    """Like `encode`, with the distinct texts in the order of their UTF-8 bytes."""
-    codes, distinct = encode(texts)
-    order = to_numpy(pc.sort_indices(distinct))
-    return inverse(order)[codes], take(distinct, order)
 
 
 def offsets_of(sizes: Array) -> Array:

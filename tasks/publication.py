@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -16,6 +17,8 @@ from tasks.versions import Version
 if TYPE_CHECKING:
     from tasks.run import Run
     from tasks.step import Step
+
+_COPIES_AT_ONCE = 4
 
 
 def draft_version(run: Run) -> Version:
@@ -65,7 +68,7 @@ def store_version(run: Run, version: Version) -> None:
     steps, folder = run.places.steps, version.folder(run.places)
     save(folder / "version.json", version)  # first, so that pruning knows a killed run's files
     for name, piece in run.results().items():
-        (steps / piece.path).copy_to(folder / name)
+        (steps / piece.path).share_with(folder / name, durable=True)
     for manifest in version.kept.values():
         for piece in manifest.pieces():
             (steps / piece.path).share_with(folder / "steps" / piece.path)
@@ -87,7 +90,8 @@ def refresh_copies(places: Places, version: Version, lock: Lock) -> None:
     if version.results.keys() - copies.keys():
         # Claimed first, so that no later run takes a result of ours for a source.
         save_table(places.copies, dict.fromkeys(version.results) | copies)
-    for name in stale:
+
+    def refresh(name: str) -> None:
         lock.check()
         copy = places.out / name
         if name in version.results:
@@ -96,5 +100,8 @@ def refresh_copies(places: Places, version: Version, lock: Lock) -> None:
         else:
             copy.delete()
             del copies[name]
+
     if stale:
+        with ThreadPoolExecutor(_COPIES_AT_ONCE) as pool:
+            list(pool.map(refresh, stale))
         save_table(places.copies, copies)

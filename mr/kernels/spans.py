@@ -3,6 +3,8 @@
 Spans are read eight bytes at a time, so `text` must end with PADDING spare bytes.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from mr.columns import Array, Texts, encode, offsets_of, text_buffers, texts_from_buffers
@@ -69,6 +71,16 @@ def spans_of(texts: Texts, rows: Array) -> tuple[Array, Array, Array]:
     offsets = np.frombuffer(offset_buffer, np.int64, len(texts) + 1, texts.offset * 8)
     _gather_spans(offsets, np.ascontiguousarray(rows, np.uint32), starts, stops)
     return np.frombuffer(data or bytearray(), np.uint8), starts, stops
+
+
+def joined_rows(columns: Sequence[Texts], between: int, after: int) -> Array:
+    """The bytes of all rows, with one byte `between` a row's texts and another `after` them."""
+    offsets, data = zip(*map(text_buffers, columns), strict=True)
+    starts = offsets_of(np.array([len(own) for own in data]))
+    text = np.concatenate([*data, np.zeros(2 * PADDING, np.uint8)])
+    joined = np.empty(len(text) + len(columns) * len(columns[0]), np.uint8)
+    _join_rows(text, starts, np.stack(offsets), between, after, joined)
+    return joined[: -2 * PADDING]
 
 
 def _copied(text: Array, starts: Array, stops: Array) -> tuple[Array, Array]:
@@ -190,6 +202,23 @@ def _copy(text: Array, starts: Array, stops: Array, data: Array) -> None:
             data[filled + at] = text[start + at]
             at += 1
         filled += length
+
+
+@kernel
+def _join_rows(
+    text: Array, starts: Array, offsets: Array, between: int, after: int, joined: Array
+) -> None:
+    filled = 0
+    for row in range(offsets.shape[1] - 1):
+        for column in range(len(offsets)):
+            start = starts[column] + offsets[column, row]
+            length = offsets[column, row + 1] - offsets[column, row]
+            for at in range(0, length, 16):
+                copy_word(joined, filled + at, text, start + at)
+                copy_word(joined, filled + at + 8, text, start + at + 8)
+            filled += length + 1
+            joined[np.uint64(filled - 1)] = between
+        joined[np.uint64(filled - 1)] = after
 
 
 @kernel

@@ -30,6 +30,7 @@ from mr.related.tiles import Tile
 
 _VISITS_AHEAD = 4
 _SHORT_VISITS_AHEAD = 12
+_PAIRS_AHEAD = 12
 _MOST_COUNTED = 255
 _DENSE = -1
 
@@ -181,6 +182,10 @@ def _for_cells(
         """Rank a row's pairs and clear their cells."""
         for at in range(np.uint64(_width(tile, row) if passed == _DENSE else passed)):
             column = np.uint32(at) if passed == _DENSE else sieve.passed[at]
+            if passed != _DENSE:
+                ahead = sieve.passed[min(at + np.uint64(_PAIRS_AHEAD), np.uint64(passed))]
+                prefetch(ranking.lists.floors, tile.first_column + ahead)
+                prefetch(ranking.scoring.inverse_norms, tile.first_column + ahead)
             sums = read(cells[column], origin)
             if sums.n >= ranking.scoring.min_common:
                 _rank_pair(tile.first_row + row, tile.first_column + int(column), sums, ranking)

@@ -3,12 +3,13 @@
 import numpy as np
 import pyarrow.compute as pc
 
-from mr.columns import Array, Texts, encode_sorted, join_texts, take
+from mr.columns import Array, Texts, join_texts, take
+from mr.vocabulary.sorting import rank_texts
 
 
 def canonical_ids(ids: Texts, aliases: Texts, targets: Texts) -> Texts:
     """Chains are followed, and a cycle goes to its smallest id, as does a choice of targets."""
-    codes, known = encode_sorted(join_texts([aliases, targets]))
+    codes, known = rank_texts(join_texts([aliases, targets]))
     ends = take(known, _chain_ends(codes[: len(aliases)], codes[len(aliases) :], len(known)))
     return pc.coalesce(ends.take(pc.index_in(ids, value_set=known)), ids)
 

@@ -7,13 +7,15 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from mr.columns import Array, Texts, encode_sorted, inverse, join_texts, offsets_of
+from mr.arrays import ArrayFile
+from mr.columns import Array, Texts, inverse, join_texts, offsets_of
 from mr.job import BlockJob
-from mr.kernels.spans import number_texts
+from mr.kernels.spans import PADDING, number_spans
 from mr.records import Manifest, Part, Piece, Source
 from mr.related.aliases import canonical_ids
 from mr.tables.job import TableJob
 from mr.tables.schemas import ALIASES
+from mr.vocabulary.sorting import rank_texts
 
 
 class ItemCountsJob(TableJob):
@@ -44,14 +46,14 @@ class ItemCountsJob(TableJob):
     def map_split(self, split: list[Piece]) -> Iterator[tuple[str, Any]]:
         def merge(pieces: list[Piece]) -> tuple[str, Any]:
             files = [self.read(piece) for piece in pieces]
-            ids = [file.texts(f"{self.role}.ids") for file in files]
-            codes, distinct = number_texts(join_texts(ids))
+            text, bounds, offsets = _all_texts(files, f"{self.role}.ids")
+            codes, distinct = number_spans(text, bounds[:-1], bounds[1:])
             rows = np.concatenate([file.array(f"{self.role}.rows") for file in files])
             group = {
                 "ids": distinct,
                 "rows": np.bincount(codes, rows, len(distinct)),
                 "codes": codes,
-                "offsets": offsets_of(np.array([len(piece_ids) for piece_ids in ids])),
+                "offsets": offsets,
             }
             return "items", [[piece.path for piece in pieces], self.write("group", group)]
 
@@ -62,7 +64,7 @@ class ItemCountsJob(TableJob):
         groups = [self.read(piece) for _, piece in values]
         all_ids, accounts = self.canonical(join_texts([group.texts("ids") for group in groups]))
         yield from accounts
-        ranks, ids = encode_sorted(all_ids)
+        ranks, ids = rank_texts(all_ids)
         rows = np.bincount(ranks, np.concatenate([group.array("rows") for group in groups]))
         by_popularity = np.argsort(-rows, kind="stable").astype(np.uint32)
         items = {"ids": ids, "rank": by_popularity, "rows": rows[by_popularity].astype(np.int64)}
@@ -77,6 +79,18 @@ class ItemCountsJob(TableJob):
                 zip(paths, itertools.pairwise(group.array("offsets").tolist()), strict=True)
             )
             yield Part("numbering", paths[0], {"numbers": piece}, facts={"spans": spans})
+
+
+def _all_texts(files: list[ArrayFile], name: str) -> tuple[Array, Array, Array]:
+    """Their bytes, where each text starts, and each file's first text, with no copy made."""
+    firsts = offsets_of(np.array([file.length(f"{name}.offsets") - 1 for file in files]))
+    starts = offsets_of(np.array([file.length(f"{name}.data") for file in files]))
+    text = np.empty(starts[-1] + PADDING, np.uint8)
+    bounds = np.empty(firsts[-1] + 1, np.int64 if len(text) >> 32 else np.uint32)
+    for at, file in enumerate(files):
+        file.read_into(text[starts[at] : starts[at + 1]], f"{name}.data")
+        bounds[firsts[at] : firsts[at + 1] + 1] = file.array(f"{name}.offsets") + starts[at]
+    return text, bounds, firsts
 
 
 def piece_numbering(job: BlockJob, items: Manifest, pieces: list[Piece]) -> list[Array]:

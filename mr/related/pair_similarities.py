@@ -132,7 +132,7 @@ class PairSimilaritiesJob(CandidatesJob):
 
         for thread, (items, entries) in enumerate(self._relate(tile, scoring, listable)):
             for block in sorted(set(key)):
-                place = slice(*np.searchsorted(items, self._blocks[block]))
+                place = slice(*items.searchsorted(np.array(self._blocks[block], items.dtype)))
                 yield self.store_candidates([block, *key, thread], items[place], entries[place])
 
     def _relate(self, tile: Tile, scoring: Scoring, listable: Array) -> list[tuple[Array, Array]]:

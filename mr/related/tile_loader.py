@@ -35,24 +35,24 @@ class TileLoader:
         files = job.in_threads(job.read, [share.columns for share in shares])
         bases = offsets_of(np.array([file.length("items") for file in files]))
         visit_offsets = offsets_of(users[slice(*rows)])
+        width = columns[1] - columns[0]
         tile = Tile(
             first_row=rows[0],
             first_column=columns[0],
-            column_count=columns[1] - columns[0],
+            column_count=width,
             visit_offsets=visit_offsets,
             visits=np.empty(visit_offsets[-1], visit_dtype(self._dtype)),
-            columns=np.empty(bases[-1], np.uint32),
+            columns=np.empty(bases[-1], np.uint32 if width > 1 << 16 else np.uint16),
             values=np.empty(bases[-1], self._dtype),
         )
 
         def read(at: int) -> tuple[Postings, Postings, Array]:
             place, share = slice(bases[at], bases[at + 1]), shares[at]
-            of_columns = self._read(files[at], share, tile.columns[place], tile.values[place])
-            of_rows = of_columns
+            of_rows = of_columns = self._read(files[at], share, tile.values[place])
+            tile.columns[place] = of_columns.items  # any past the block wrap, and get no visit
             if rows != columns:
                 file = job.read(share.rows)
-                room = (np.empty(file.length("items"), kind) for kind in (np.uint32, self._dtype))
-                of_rows = self._read(file, share, *room)
+                of_rows = self._read(file, share, np.empty(file.length("items"), self._dtype))
             return of_rows, of_columns, count_codes(of_rows.items, len(users))
 
         squares, cursors = np.zeros(len(users)), visit_offsets[:-1].astype(np.uint32)
@@ -71,8 +71,7 @@ class TileLoader:
             job.in_threads(lambda filing: add_visits(*filing, tile.visits), filings)
         return tile, squares
 
-    def _read(self, file: ArrayFile, share: Share, items: Array, values: Array) -> Postings:
-        file.read_into(items, "items")
+    def _read(self, file: ArrayFile, share: Share, values: Array) -> Postings:
         if self._grid and len(self._grid.levels) == 1:
             values[:] = 0
         elif share.levels is None:
@@ -80,4 +79,4 @@ class TileLoader:
         else:
             meanings = [self._grid.levels[v] if self._grid else v for v in share.levels]
             values[:] = gather(np.array(meanings, self._dtype), file.array("values"))
-        return Postings(file.array("offsets"), items, values)
+        return Postings(file.array("offsets"), file.array("items"), values)

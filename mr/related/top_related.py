@@ -12,6 +12,7 @@ import pyarrow.parquet as pq
 
 from mr.columns import Array, Texts, offsets_of, take, text_scalar, texts_of, to_arrow
 from mr.kernels.grouping import count_codes
+from mr.kernels.spans import take_texts
 from mr.records import Manifest, Part, Piece, Source
 from mr.related.lists import TIERS, Lists, best_candidates, blocks_of, stacked
 from mr.related.postings import read_items, read_tally
@@ -129,11 +130,11 @@ def _parquet_columns(
     owners: Array, entries: Array, ids: Texts, names: Texts
 ) -> dict[str, pa.Array]:
     return {
-        "item": take(ids, owners),
-        "related_item": take(ids, entries["other"]),
+        "item": take_texts(ids, owners),
+        "related_item": take_texts(ids, entries["other"]),
         "score": to_arrow(entries["score"]),
         "common_users": to_arrow(entries["support"].astype(np.int64)),
-        "name": take(names, entries["other"]),
+        "name": take_texts(names, entries["other"]),
     }
 
 
@@ -144,9 +145,9 @@ def _tsv_columns(owners: Array, entries: Array, ids: Texts, names: Texts) -> lis
     others = np.insert(entries["other"], starts, owners[starts])
     scores = decimal_cells(np.insert(entries["score"], starts, 1), 4)
     return [
-        take(ids, np.insert(owners, starts, owners[starts])),
-        take(ids, others),
+        take_texts(ids, np.insert(owners, starts, owners[starts])),
+        take_texts(ids, others),
         replace_where(scores, is_head, text_scalar("1")),
         integer_cells(np.insert(entries["support"], starts, 0)),
-        take(names, others),
+        take_texts(names, others),
     ]

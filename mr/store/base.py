@@ -116,6 +116,6 @@ class StorePath(ABC):
         with self.open() as source, target.create() as file:
             shutil.copyfileobj(source, file, COPY_BYTES)
 
-    def share_with(self, target: StorePath) -> None:
+    def share_with(self, target: StorePath, *, durable: bool = False) -> None:
         """A copy of a file that never changes, so that the two may share their bytes."""
         self.copy_to(target)

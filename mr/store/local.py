@@ -78,7 +78,7 @@ class LocalPath(StorePath):
                     os.fsync(file.fileno())
             os.replace(draft, self.url)
             if durable:
-                _sync_folder(folder)
+                _sync(folder)
         except BaseException as error:
             with suppress(OSError):
                 os.unlink(draft)
@@ -86,11 +86,14 @@ class LocalPath(StorePath):
                 error.filename = self.url
             raise
 
-    def share_with(self, target: StorePath) -> None:
+    def share_with(self, target: StorePath, *, durable: bool = False) -> None:
         if isinstance(target, LocalPath):
-            target._make_folder()
+            folder = target._make_folder()
+            if durable:
+                _sync(self.url)
             with suppress(OSError):  # another disk, or one without hard links
-                return os.link(self.url, target.url)
+                os.link(self.url, target.url)
+                return _sync(folder) if durable else None
         return self.copy_to(target)
 
     def delete(self) -> None:
@@ -148,8 +151,8 @@ def _outwait_clock_tick(changed_ns: int) -> None:
         time.sleep(min(left, tick))
 
 
-def _sync_folder(folder: str) -> None:
-    descriptor = os.open(folder, os.O_RDONLY)
+def _sync(path: str) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
     try:
         os.fsync(descriptor)
     finally:

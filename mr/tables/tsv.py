@@ -7,12 +7,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mr.columns import Array, Texts, encode, take, text_buffers, text_scalar, to_arrow, to_numpy
+from mr.kernels.spans import joined_rows
 
 
 def tsv_lines(columns: Sequence[Texts]) -> memoryview:
-    *first, last = columns
-    ended = pc.binary_join_element_wise(last, text_scalar(""), text_scalar("\n"))
-    return text_buffers(pc.binary_join_element_wise(*first, ended, text_scalar("\t")))[1].data
+    return joined_rows(columns, between=ord("\t"), after=ord("\n")).data
 
 
 def as_cells(texts: Texts) -> Texts:

@@ -7,14 +7,12 @@ from mr.columns import Array, Texts, inverse, text_buffers, to_numpy
 from mr.kernels.grouping import gather
 from mr.kernels.intrinsics import load_word
 from mr.kernels.jit import kernel, subroutine
-from mr.kernels.spans import PADDING, number_spans, take_texts
+from mr.kernels.spans import PADDING, number_texts, take_texts
 
 
 def rank_texts(texts: Texts) -> tuple[Array, Texts]:
     """Each text's rank, and the distinct texts in order."""
-    offsets, data = _padded(texts)
-    bounds = offsets.astype(np.uint32)
-    return rank_coded(*number_spans(data, bounds[:-1], bounds[1:]))
+    return rank_coded(*number_texts(texts))
 
 
 def rank_coded(codes: Array, distinct: Texts) -> tuple[Array, Texts]:
