@@ -132,6 +132,8 @@ def keep_rejects(places: Places, option: str, accounts: list[FileAccount]) -> No
 
 
 def _write(file: BinaryIO, accounts: list[FileAccount], root: StorePath) -> None:
+    import pyarrow as pa
+
     from mr.columns import texts_of
     from mr.tables.tsv import as_cells, integer_cells, tsv_lines
 
@@ -140,4 +142,5 @@ def _write(file: BinaryIO, accounts: list[FileAccount], root: StorePath) -> None
         name = as_cells(texts_of([account.name]))[0]
         for columns in account.rejects(root):
             line = integer_cells(columns["line"])
-            file.write(tsv_lines([name, line, columns["reason"], columns["text"]]))
+            names = pa.repeat(name, len(line))
+            file.write(tsv_lines([names, line, columns["reason"], columns["text"]]))
