@@ -30,8 +30,9 @@ scheduler: $(VENV)/.with-scheduler
 	STATE_DIRECTORY=$(SCHEDULER_STATE) LUIGI_CONFIG_PATH=deploy/systemd/luigid.cfg \
 		exec $(BIN)/luigid --address 127.0.0.1 --port $(PORT)
 
-soak: $(VENV)/.with-test
+soak: $(VENV)/.with-test $(VENV)/.with-test-clusters
 	$(BIN)/python -m tests.operations.soak
+	ALSOLIKED_OUTAGE_STRIDE=1 $(BIN)/pytest tests/operations/test_faults.py -k s3_outage
 
 $(VENV)/.base: pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(VENV)

@@ -27,7 +27,7 @@ class SparkSession:
     def serving(cls, options: dict[str, Any], name: str, parent: Path) -> Self:
         """The running one if it has these mrjob options, or else a new one."""
         session: Self | None = cls._current
-        if not session or session._options != options or session._outcome.done():
+        if not session or session._needs != _needs(options) or session._outcome.done():
             cls.end()
             session = cls._current = cls(options, name, Path(tempfile.mkdtemp(dir=parent)))
         return session
@@ -40,7 +40,7 @@ class SparkSession:
             wait([session._outcome], _SECONDS_TO_END)
 
     def __init__(self, options: dict[str, Any], name: str, folder: Path) -> None:
-        self._options, self._folder = options, folder
+        self._needs, self._folder = _needs(options), folder
         self._outcome: Future[None] = Future()
         step = SparkScriptStep(_APPLICATION, args=[str(folder), name]).description(0)
         own = {"steps": [step], "spark_tmp_dir": str(folder), "local_tmp_dir": str(folder)}
@@ -66,3 +66,8 @@ class SparkSession:
                 self._outcome.result()
                 raise RunError("The Spark application ended before its job did.")
         return json.loads(reply.read_text())
+
+
+def _needs(options: dict[str, Any]) -> dict[str, Any]:
+    """Each workflow packs the same code in a folder of its own, which is no reason to restart."""
+    return options | {"py_files": [Path(file).parts[-2:] for file in options["py_files"]]}

@@ -1,8 +1,9 @@
-"""Any workflow on a cluster's runner: `space.run("WordCount", source=..., **on_cluster)`."""
+"""Any workflow on a cluster's runner: `space.run("WordCount", source=..., **on_spark)`."""
 
 import json
 import sysconfig
 import venv
+from contextlib import ExitStack
 
 import pytest
 
@@ -41,9 +42,19 @@ def mrjob_conf(tmp_path, monkeypatch, worker_python):
     return write
 
 
+@pytest.fixture(scope="session")
+def closed_last():
+    with ExitStack() as closing:
+        yield closing
+
+
 @pytest.fixture
-def on_spark(pyspark, mrjob_conf):
-    """Options for Spark on two local cores, which takes some seconds a step."""
+def on_spark(pyspark, mrjob_conf, monkeypatch, closed_last):
+    """Options for Spark on two local cores. Tests share an application, to spare its start."""
+    from tasks.runners.spark import SparkRunner
+
+    close = SparkRunner.close
+    monkeypatch.setattr(SparkRunner, "close", lambda runner: closed_last.callback(close, runner))
     mrjob_conf("spark", spark_master="local[2]")
     return {"runner": "spark"}
 
@@ -53,9 +64,3 @@ def on_emr(emr, s3_folder, mrjob_conf):
     """Options for the EMR harness. OUT may be on disk, since intermediate outputs go to S3."""
     mrjob_conf("emr")
     return {"runner": "emr", "scratch": (s3_folder / "scratch").url, "tasks": 2}
-
-
-@pytest.fixture(params=[pytest.param(name, marks=pytest.mark.cluster) for name in ("spark", "emr")])
-def on_cluster(request):
-    """Each of the two in turn, with the `cluster` mark."""
-    return request.getfixturevalue(f"on_{request.param}")

@@ -143,7 +143,9 @@ class WritesFail:
 
 
 @pytest.mark.cluster
-def test_an_s3_outage_at_every_write(space, aws, s3_folder, capfd):
+def test_an_s3_outage_at_a_write(space, aws, s3_folder, capfd):
+    """Each try takes moto seconds, so only `make soak` tries every write."""
+    stride = int(os.environ.get("ALSOLIKED_OUTAGE_STRIDE", 7))
     night = Night(space, s3_folder.url)
     with Relay(aws.address) as relay:
 
@@ -151,7 +153,7 @@ def test_an_s3_outage_at_every_write(space, aws, s3_folder, capfd):
             os.environ.update(AWS_ENDPOINT_URL=f"http://{relay.address}", AWS_MAX_ATTEMPTS="1")
             s3._client_of.cache_clear()
 
-        for first in itertools.count():
+        for first in itertools.count(0, stride):
             relay.faults = WritesFail(relay, first)
             status = night.attempt(through_the_relay)
             if not relay.faults.failed:

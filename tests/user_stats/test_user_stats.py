@@ -79,3 +79,11 @@ def test_lastfm(space):
     expected = slow_stats([(user, artist, int(plays)) for user, artist, plays in lines])
     assert (len(expected), max(items for _, items, _ in expected)) == (1892, 50)
     assert_stats(space, expected)
+
+
+@pytest.mark.cluster
+def test_spark_gives_the_same_file(space, on_spark):
+    source = space.write("plays.tsv", [("ann", "a", 1), ("ann", "b", 4), ("bob", "a", 2)])
+    space.run("UserStats", source=source, out="inline")
+    space.run("UserStats", source=source, **on_spark)
+    assert space.tsv("user_stats.tsv") == space.tsv("user_stats.tsv", "inline") != []
