@@ -57,7 +57,7 @@ def read(folder, content, tasks=1, **options):
         '"","x","y"\n"1",1.5,-2\n"2",0.25,1000\n"3",3,0.5\n',
         '"x" "y"\n"1" 1.5 -2\n"2" 0.25 1000\n"3" 3 0.5\n',
         "Zoë\t1.5\t-2\nB\t0.25\t1000\nC\t3\t0.5\n".encode("latin-1"),
-        gzip.compress("x\ty\n1.5\t-2\n0.25\t1000\n3\t0.5\n".encode("utf-16")),
+        gzip.compress("x\ty\n1.5\t-2\n0.25\t1000\n3\t0.5\n".encode("utf-16"), mtime=0),
     ],
     ids=lambda content: repr(content[:20]),
 )
