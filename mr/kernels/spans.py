@@ -19,10 +19,7 @@ _LOOKAHEAD = 16
 
 def number_spans(text: Array, starts: Array, stops: Array) -> tuple[Array, Texts]:
     """Each span's code, and the distinct spans in order of first appearance."""
-    keys = np.empty(len(starts), np.uint64)
-    _make_keys(text, starts, stops, keys)
-    codes, firsts = number_keys(keys)
-    del keys
+    codes, firsts = number_keys(keys_of(text, starts, stops))
     offsets, data = _copied(text, starts.take(firsts), stops.take(firsts))
     if not _all_match(text, starts, stops, codes, offsets, data):  # two spans have one hash
         return encode(copy_spans(text, starts, stops))
@@ -94,9 +91,30 @@ def hash_texts(texts: Texts) -> Array:
     """64 well-mixed bits for each text. Stored pieces are ordered by them: they cannot change."""
     offsets, data = text_buffers(texts)
     bounds = offsets.astype(np.uint32)
-    keys = np.empty(len(texts), np.uint64)
-    _make_keys(np.concatenate([data, np.zeros(PADDING, np.uint8)]), bounds[:-1], bounds[1:], keys)
-    return stirred(keys)
+    padded = np.concatenate([data, np.zeros(PADDING, np.uint8)])
+    return stirred(keys_of(padded, bounds[:-1], bounds[1:]))
+
+
+def keys_of(text: Array, starts: Array, stops: Array) -> Array:
+    """A uint64 for each span. Only spans of eight bytes or more can share one and yet differ."""
+    keys = np.empty(len(starts), np.uint64)
+    _make_keys(text, starts, stops, keys)
+    return keys
+
+
+@inlined
+def slot_of(key: np.uint64, shift: np.uint64) -> np.uint64:
+    """In a table of 2^(64 − shift) slots."""
+    return (key * _GOLDEN) >> shift
+
+
+@inlined
+def differences(text: Array, start: int, other: Array, other_start: int, length: int) -> np.uint64:
+    """0 if two spans of this length, which is at least eight, are equal."""
+    found = load_word(text, start + length - 8) ^ load_word(other, other_start + length - 8)
+    for at in range(0, length - 8, 8):
+        found |= load_word(text, start + at) ^ load_word(other, other_start + at)
+    return found  # type: ignore[no-any-return]
 
 
 def stirred(keys: Array) -> Array:
@@ -144,16 +162,16 @@ def _number(
     limit = len(table) >> (3 if bits < 18 else 1)  # a small table is kept sparse: fewer probes
     for code in range(distinct):
         ahead = keys[firsts[min(code + _LOOKAHEAD, distinct - 1)]]
-        prefetch(table, ((ahead * _GOLDEN) >> shift) << one)
-        slot = (keys[firsts[code]] * _GOLDEN) >> shift
+        prefetch(table, slot_of(ahead, shift) << one)
+        slot = slot_of(keys[firsts[code]], shift)
         while table[slot, 1]:
             slot = (slot + one) & mask
         table[slot, 0], table[slot, 1] = keys[firsts[code]], code + 1
     for row in range(max(first_row, 0), len(keys)):
         ahead = keys[min(row + _LOOKAHEAD, len(keys) - 1)]
-        prefetch(table, ((ahead * _GOLDEN) >> shift) << one)
+        prefetch(table, slot_of(ahead, shift) << one)
         key = keys[row]
-        slot = (key * _GOLDEN) >> shift
+        slot = slot_of(key, shift)
         while table[slot, 1] and table[slot, 0] != key:
             slot = (slot + one) & mask
         if not table[slot, 1]:
@@ -171,7 +189,7 @@ def _all_match(
     text: Array, starts: Array, stops: Array, codes: Array, offsets: Array, data: Array
 ) -> bool:
     """Whether each long span is the text of its code. Apart from numbering, loads can overlap."""
-    differences, last = np.uint64(0), len(codes) - 1
+    found, last = np.uint64(0), len(codes) - 1
     for row in range(len(codes)):
         start, length = np.int64(starts[row]), np.int64(stops[row] - starts[row])
         if length >= 8:
@@ -180,10 +198,8 @@ def _all_match(
             other = offsets[codes[row]]
             if offsets[codes[row] + 1] - other != length:
                 return False
-            for at in range(0, length - 8, 8):
-                differences |= load_word(text, start + at) ^ load_word(data, other + at)
-            differences |= load_word(text, start + length - 8) ^ load_word(data, other + length - 8)
-    return not differences
+            found |= differences(text, int(start), data, other, int(length))
+    return not found
 
 
 @kernel

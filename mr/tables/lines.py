@@ -98,9 +98,8 @@ def count_line_ends(text: Array) -> int:
 def _find_bounds(text: Array, size: int, bounds: Array) -> int:
     count = bounds[0] = 0
     for at in range(max(size - 1, 0)):
-        if text[at] == LF or (text[at] == CR and text[at + 1] != LF):
-            count += 1
-            bounds[count] = at + 1
+        bounds[np.uint64(count + 1)] = at + 1  # stays only at a line's end, which spares a branch
+        count += (text[at] == LF) | ((text[at] == CR) & (text[at + 1] != LF))
     count += size > 0
     bounds[count] = size
     return count

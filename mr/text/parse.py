@@ -64,7 +64,7 @@ class TextJob(ParseJob):
         tokens = tokenise(text, lines.size, lower=self.case == "lower")
         first, *others = self.account_for(self.source, verdicts)
         pieces = first.pieces | {"chunk": self.write("chunk", self.keep(tokens, lines))}
-        counters = first.counters | {"tokens": len(tokens.codes)}
+        counters = first.counters | {"tokens": len(tokens.starts)}
         return [replace(first, pieces=pieces, counters=counters), *others]
 
 
@@ -93,7 +93,7 @@ class SummariseTermsJob(TextJob):
     cuts = WordCuts()
 
     def keep(self, tokens: Tokens, lines: Lines) -> Arrays:
-        return summarise(tokens.codes, tokens.words, self.counters)._asdict()
+        return summarise(*tokens.spellings, self.counters)._asdict()
 
 
 class ParseQueriesJob(TextJob):

@@ -5,7 +5,8 @@ combining marks and joiners. An apostrophe with a token on both sides joins them
 """
 
 import unicodedata
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pyarrow.compute as pc
@@ -22,10 +23,23 @@ _JOINERS = "\N{ZERO WIDTH NON-JOINER}\N{ZERO WIDTH JOINER}" + _SOFT_HYPHEN
 _JAMO = range(0x1100, 0x1200)  # letters that compose into Korean syllables
 
 
-class Tokens(NamedTuple):
+@dataclass
+class Tokens:
     starts: Array  # where each token is in the text
-    codes: Array
-    words: Texts  # distinct
+    spellings: tuple[Array, Array, Array]  # a padded text, and each token's start and stop in it
+
+    @cached_property
+    def _numbered(self) -> tuple[Array, Texts]:
+        return number_spans(*self.spellings)
+
+    @property
+    def codes(self) -> Array:
+        return self._numbered[0]
+
+    @property
+    def words(self) -> Texts:
+        """Distinct."""
+        return self._numbered[1]
 
 
 def tokenise(text: Array, size: int, *, lower: bool) -> Tokens:
@@ -41,7 +55,7 @@ def tokenise(text: Array, size: int, *, lower: bool) -> Tokens:
     starts, stops = edges[0::2].astype(np.uint32), edges[1::2].astype(np.uint32)
     del inside, edges
     if not odd.any():
-        return Tokens(starts, *number_spans(text, starts, stops))
+        return Tokens(starts, (text, starts, stops))
 
     # Tokens that may have another spelling are pointed at it, past the end of the text.
     rows = np.flatnonzero(np.logical_or.reduceat(odd, starts))
@@ -50,7 +64,7 @@ def tokenise(text: Array, size: int, *, lower: bool) -> Tokens:
     moved = starts.copy()
     moved[rows], stops[rows] = size + offsets[codes], size + offsets[codes + 1]
     text = np.concatenate([text[:size], letters, np.zeros(PADDING, np.uint8)])
-    return Tokens(starts, *number_spans(text, moved, stops))
+    return Tokens(starts, (text, moved, stops))
 
 
 def _normalised(words: Texts, lower: bool) -> Texts:

@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 
 from mr.columns import texts_of
+from mr.kernels.spans import keys_of
+from mr.text import misra_gries
 from mr.text.tokens import tokenise
 from mr.vocabulary.sorting import count_below, rank_texts
 from tests.text import oracle
@@ -59,3 +61,24 @@ def test_names_are_ranked_by_their_bytes(seed):
     assert ordered.to_pylist() == expected
     assert [expected[rank] for rank in ranks] == names
     assert count_below(ordered, texts_of(names)).tolist() == ranks.tolist()
+
+
+@pytest.mark.parametrize("counters", [1, 3, 20, 500])
+@pytest.mark.parametrize("colliding", [False, True])
+def test_a_summary_is_that_of_the_textbook_algorithm(monkeypatch, counters, colliding):
+    rng, expected = random.Random(counters), {}
+    words = [f"{'long_word_' * (n % 3)}{n}" for n in range(60)]
+    terms = rng.choices(words, [1 / (n + 1) for n in range(60)], k=3000)
+    for term in terms:
+        if term in expected or len(expected) < counters:
+            expected[term] = expected.get(term, 0) + 1
+        else:
+            expected = {held: count - 1 for held, count in expected.items() if count > 1}
+    if colliding:  # all long words then have one key
+        monkeypatch.setattr(
+            misra_gries, "keys_of", lambda *spans: np.minimum(keys_of(*spans), np.uint64(1 << 63))
+        )
+    data = bytearray(" ".join(terms).encode() + b"\n" * 9)
+    found = tokenise(np.frombuffer(data, np.uint8), len(data) - 9, lower=False)
+    summary = misra_gries.summarise(*found.spellings, counters)
+    assert dict(zip(summary.terms.to_pylist(), summary.counts, strict=True)) == expected
