@@ -62,12 +62,14 @@ def add_two_words(builder: Any, target: Any, source: Any) -> None:
     builder.store(total, builder.bitcast(target, _TWO_WORDS.as_pointer()), align=1)
 
 
-@_on_elements(types.void)
-def prefetch(builder: Any, address: Any) -> None:
-    """prefetch(array, i): start loading element i's cache line. Any index is safe."""
+def emit_prefetch(builder: Any, address: Any) -> None:
     kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _I32, _I32, _I32])
     function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
     builder.call(function, [builder.bitcast(address, cgutils.voidptr_t), _I32(0), _I32(3), _I32(1)])
+
+
+# prefetch(array, i): start loading element i's cache line. Any index is safe.
+prefetch = _on_elements(types.void)(emit_prefetch)
 
 
 def _add_two_floats(typing: Any, array: Any, index: Any, first: Any, second: Any) -> Any:

@@ -3,14 +3,15 @@
 Each pair is met once, and the sums in use are mostly those of popular items, which stay in cache.
 Users are added in a fixed order, so float sums are the same for any tile.
 
-A dense row adds to its cells and then sweeps them all. A sparse row first counts its pairs' users
-in single bytes, and touches the cells of just those pairs that have enough.
+A dense row adds to its cells and then sweeps them all. A sparse row touches the cells of just those
+pairs that pass the sieve.
 """
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from mr.columns import Array
 from mr.kernels.intrinsics import prefetch
@@ -25,14 +26,15 @@ from mr.related.cells import (
     read_wide,
     spill,
 )
-from mr.related.scores import Scoring, Sums, pair_scores
-from mr.related.tiles import Tile
+from mr.related.heads import Batches, add_head, settle
+from mr.related.scores import Scoring, Sums, may_exceed, pair_scores
+from mr.related.sieve import DENSE, MOST_COUNTED, Sieve, sift
+from mr.related.tiles import Tile, row_width
 
 _VISITS_AHEAD = 4
-_SHORT_VISITS_AHEAD = 12
 _PAIRS_AHEAD = 12
-_MOST_COUNTED = 255
-_DENSE = -1
+_MOST_FETCHED = 320  # entries of a visit: after these, the processor fetches ahead by itself
+_WORD_BITS = 64
 
 
 class Ranking(NamedTuple):
@@ -46,15 +48,7 @@ class Packing(NamedTuple):
     terms: Array
     capacity: int
     origin: float
-
-
-class Sieve(NamedTuple):
-    counts: Array  # by column, and zero between rows
-    passed: Array  # room for every column, and one more
-
-
-def empty_sieve(columns: int) -> Sieve:
-    return Sieve(np.zeros(columns, np.uint8), np.empty(columns + 1, np.uint32))
+    batches: Batches
 
 
 @kernel
@@ -71,13 +65,22 @@ def relate_levels(
     """Rank the pairs of rows [first, last). Cells are zero before and after."""
     for row in range(first, last):
         start, stop = tile.visit_offsets[row], tile.visit_offsets[row + 1]
-        if stop - start <= packing.capacity:
+        fits = stop - start <= packing.capacity
+        if fits and row >= tile.heads.rows:
             _relate_packed(tile, row, sieve, ranking, packed, packing.terms, packing.origin)
             continue
         for batch in range(start, stop, packing.capacity):
-            _add_all_packed(tile, batch, min(batch + packing.capacity, stop), packed, packing.terms)
-            spill(packed, wide, _width(tile, row), packing.origin)
-        _harvest_wide(tile, row, sieve, _DENSE, ranking, wide, 0.0)
+            end = min(batch + packing.capacity, stop)
+            if row < tile.heads.rows:
+                _add_with_heads(tile, row, batch, end, packed, packing)
+            else:
+                _add_all_packed(tile, batch, end, packed, packing.terms)
+            if not fits:
+                spill(packed, wide, row_width(tile, row), packing.origin)
+        if fits:
+            _sweep_packed(tile, row, ranking, packed, packing.origin)
+        else:
+            _sweep_wide(tile, row, ranking, wide, 0.0)
 
 
 @kernel
@@ -97,38 +100,37 @@ def relate_floats(
 
 
 @inlined
-def _width(tile: Tile, row: int) -> int:
-    return min(tile.first_row + row - tile.first_column, tile.column_count)
-
-
-@inlined
 def _fetch_ahead(tile: Tile, at: int, values_per_line: int) -> None:
     visit = tile.visits[min(at + _VISITS_AHEAD, len(tile.visits) - 1)]
-    for step in range(0, 96, 16):
-        prefetch(tile.columns, visit.start + step)
-    for step in range(0, 96, values_per_line):
-        prefetch(tile.values, visit.start + step)
+    start = np.int64(visit.start)
+    for part in range(start, min(np.int64(visit.stop), start + _MOST_FETCHED), 64):
+        for step in range(0, 64, 32):
+            prefetch(tile.columns, part + step)
+        for step in range(0, 64, values_per_line):
+            prefetch(tile.values, part + step)
 
 
 @subroutine
-def _sift(tile: Tile, row: int, sieve: Sieve, least: int) -> int:
-    """How many columns have `least` users in common with the row, unless it is dense."""
-    first, last, additions = tile.visit_offsets[row], tile.visit_offsets[row + 1], 0
+def _add_with_heads(
+    tile: Tile, row: int, first: int, last: int, cells: Array, packing: Packing
+) -> None:
+    heads, width, reach, terms = tile.heads, row_width(tile, row), 0, packing.terms
     for at in range(first, last):
-        additions += int(np.int64(tile.visits[at].stop) - np.int64(tile.visits[at].start))
-        if 2 * additions > _width(tile, row):
-            return _DENSE
-    passed = np.uint64(0)
-    for at in range(first, last):
-        ahead = tile.visits[min(at + _SHORT_VISITS_AHEAD, len(tile.visits) - 1)]
-        for entry in range(np.uint64(ahead.start), np.uint64(ahead.stop) + np.uint64(15), 16):
-            prefetch(tile.columns, min(entry, np.uint64(ahead.stop)))
-        for entry in range(np.uint64(tile.visits[at].start), np.uint64(tile.visits[at].stop)):
-            column = sieve.passed[passed] = tile.columns[entry]
-            count = np.int64(sieve.counts[column]) + 1
-            sieve.counts[column] = min(count, _MOST_COUNTED)
-            passed += np.uint64(count == least)
-    return int(np.int64(passed))
+        # A visit leads to a head, and that to entries: each is fetched before the next is needed.
+        prefetch(tile.visits, at + 18 * _VISITS_AHEAD)
+        prefetch(heads.of_user, tile.visits[min(at + 6 * _VISITS_AHEAD, last - 1)].start)
+        ahead = tile.visits[min(at + 2 * _VISITS_AHEAD, last - 1)]
+        rest, stop = np.int64(heads.of_user[ahead.start].rest), np.int64(ahead.stop)
+        stop *= stop > rest
+        for step in range(0, 160, 32):
+            prefetch(tile.columns, min(rest + step, stop))
+        for step in range(0, 160, 64):
+            prefetch(tile.values, min(rest + step, stop))
+        user, x = tile.visits[at].start, tile.visits[at].value
+        reach = max(reach, add_head(heads, user, x, width, packing.batches))
+        for entry in range(np.uint64(heads.of_user[user].rest), np.uint64(tile.visits[at].stop)):
+            add_packed(cells, tile.columns[entry], x, tile.values[entry], terms)
+    settle(heads, packing.batches, reach, width, cells)
 
 
 @inlined
@@ -143,7 +145,7 @@ def _rank_pair(row: int, column: int, sums: Sums, ranking: Ranking) -> None:
 
 
 def _for_cells(
-    add: Callable[..., None], read: Callable[[Array, float], Sums], words: int
+    add: Callable[..., None], read: Callable[[Array, int, float], Sums], words: int
 ) -> tuple[Callable[..., None], ...]:
     """The steps of a row, compiled for one kind of cell."""
     values_per_line = 64 if add is add_packed else 8  # of the cache
@@ -179,19 +181,39 @@ def _for_cells(
         cells: Array,
         origin: float,
     ) -> None:
-        """Rank a row's pairs and clear their cells."""
-        for at in range(np.uint64(_width(tile, row) if passed == _DENSE else passed)):
-            column = np.uint32(at) if passed == _DENSE else sieve.passed[at]
-            if passed != _DENSE:
-                ahead = sieve.passed[min(at + np.uint64(_PAIRS_AHEAD), np.uint64(passed))]
-                prefetch(ranking.lists.floors, tile.first_column + ahead)
-                prefetch(ranking.scoring.inverse_norms, tile.first_column + ahead)
-            sums = read(cells[column], origin)
+        """Rank the pairs that passed, and clear their cells."""
+        for at in range(np.uint64(passed)):
+            column = sieve.passed[at]
+            ahead = sieve.passed[min(at + np.uint64(_PAIRS_AHEAD), np.uint64(passed))]
+            prefetch(ranking.lists.floors, tile.first_column + ahead)
+            prefetch(ranking.scoring.inverse_norms, tile.first_column + ahead)
+            sums = read(cells, column, origin)
             if sums.n >= ranking.scoring.min_common:
                 _rank_pair(tile.first_row + row, tile.first_column + int(column), sums, ranking)
             sieve.counts[column] = 0
             for word in range(words):
-                cells[column, word] = 0
+                cells[np.uint64(words * column + word)] = 0
+
+    @subroutine
+    def sweep(tile: Tile, row: int, ranking: Ranking, cells: Array, origin: float) -> None:
+        """Rank all of a row's pairs, and clear their cells."""
+        item, floors = tile.first_row + row, ranking.lists.floors
+        for start in range(0, row_width(tile, row), _WORD_BITS):
+            count = min(_WORD_BITS, row_width(tile, row) - start)
+            first, own, hopeful = tile.first_column + start, floors[item], np.uint64(0)
+            for at in range(count):  # with no store or branch, so that it is vectorised
+                floor = min(own, floors[np.uint64(first + at)])
+                sums = read(cells, start + at, origin)
+                may = may_exceed(ranking.scoring, item, first + at, sums, floor)
+                hopeful |= np.uint64(may) << np.uint64(at)
+            while hopeful:
+                at, hopeful = (
+                    int(np.int64(trailing_zeros(hopeful))),
+                    hopeful & (hopeful - np.uint64(1)),
+                )
+                _rank_pair(item, first + at, read(cells, start + at, origin), ranking)
+            for at in range(words * count):
+                cells[np.uint64(words * start + at)] = 0
 
     @inlined
     def relate(
@@ -203,17 +225,18 @@ def _for_cells(
         terms: Any,
         origin: float,
     ) -> None:
-        least = min(ranking.scoring.min_common, _MOST_COUNTED)
-        passed = _sift(tile, row, sieve, least)
-        if passed == _DENSE:
+        least = min(ranking.scoring.min_common, MOST_COUNTED)
+        passed = sift(tile, row, sieve, least)
+        if passed == DENSE:
             add_all(tile, tile.visit_offsets[row], tile.visit_offsets[row + 1], cells, terms)
+            sweep(tile, row, ranking, cells, origin)
         else:
             add_passed(tile, row, sieve.counts, least, cells, terms)
-        harvest(tile, row, sieve, passed, ranking, cells, origin)
+            harvest(tile, row, sieve, passed, ranking, cells, origin)
 
-    return relate, add_all, harvest
+    return relate, add_all, sweep
 
 
-_relate_packed, _add_all_packed, _ = _for_cells(add_packed, read_packed, 2)
+_relate_packed, _add_all_packed, _sweep_packed = _for_cells(add_packed, read_packed, 2)
 _relate_products, _, _ = _for_cells(add_product, read_product, 2)
-_relate_wide, _, _harvest_wide = _for_cells(add_wide, read_wide, 8)
+_relate_wide, _, _sweep_wide = _for_cells(add_wide, read_wide, 8)

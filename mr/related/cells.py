@@ -4,7 +4,11 @@ packed    two words, for values on a grid: all six sums, exactly
 product   two floats, for a cosine of other values: n and Σxy
 wide      eight floats, relative to the pair's first values: a large offset costs no precision, and
           a constant item gives sums of exactly 0
+
+A row's cells are one flat array: with a stride that it knows, the compiler can vectorise a sweep.
 """
+
+import math
 
 import numpy as np
 
@@ -13,16 +17,16 @@ from mr.kernels.intrinsics import add_two_floats, add_two_words
 from mr.kernels.jit import inlined, subroutine
 from mr.related.grid import FIELD_BITS
 from mr.related.scores import Sums
+from mr.related.wide import X0, XX, XY, Y0, YY, N, X, Y, add_to_wide
 
 _FIELD = (1 << FIELD_BITS) - 1
-_N, _XY, _X, _Y, _XX, _YY, _X0, _Y0 = range(8)
 
 
-def empty_cells(count: int, words: int, dtype: type) -> Array:
-    """No cell straddles two cache lines."""
-    room: Array = np.zeros(count * words + 8, dtype)
-    start = -room.ctypes.data % 64 // 8
-    return room[start : start + count * words].reshape(count, words)
+def aligned_zeros(shape: tuple[int, ...], dtype: type) -> Array:
+    """They start on a cache line, so that no cell straddles two."""
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    room = np.zeros(size + 64, np.uint8)
+    return room[-room.ctypes.data % 64 :][:size].view(dtype).reshape(shape)
 
 
 @inlined
@@ -31,10 +35,27 @@ def add_packed(cells: Array, column: int, x: int, y: int, terms: Array) -> None:
 
 
 @inlined
-def read_packed(cell: Array, origin: float) -> Sums:
+def add_fields(cells: Array, word: int, low: int, middle: int, high: int) -> None:
+    """A packed cell's first word has n, Σx and Σx², and its second Σy, Σy² and Σxy."""
+    cells[np.uint64(word)] += low | middle << FIELD_BITS | high << 2 * FIELD_BITS
+
+
+@inlined
+def read_packed(cells: Array, column: int, origin: float) -> Sums:
+    cell = cells[np.uint64(2 * column)], cells[np.uint64(2 * column + 1)]
     n, x, xx = cell[0] & _FIELD, cell[0] >> FIELD_BITS & _FIELD, cell[0] >> 2 * FIELD_BITS
     y, yy, xy = cell[1] & _FIELD, cell[1] >> FIELD_BITS & _FIELD, cell[1] >> 2 * FIELD_BITS
-    return Sums(n, float(x), float(y), float(xx), float(yy), float(xy), origin, origin)
+    return Sums(_count(n), _real(x), _real(y), _real(xx), _real(yy), _real(xy), origin, origin)
+
+
+@inlined
+def _count(field: float) -> int:
+    return int(np.int32(field))  # AVX2 converts vectors of 32-bit integers only
+
+
+@inlined
+def _real(field: int) -> float:
+    return float(_count(field))
 
 
 @inlined
@@ -43,36 +64,36 @@ def add_product(cells: Array, column: int, x: float, y: float, _: None) -> None:
 
 
 @inlined
-def read_product(cell: Array, _: float) -> Sums:
-    return Sums(int(cell[_N]), 0.0, 0.0, 0.0, 0.0, cell[_XY], 0.0, 0.0)
+def read_product(cells: Array, column: int, _: float) -> Sums:
+    n, xy = cells[np.uint64(2 * column)], cells[np.uint64(2 * column + 1)]
+    return Sums(_count(n), 0.0, 0.0, 0.0, 0.0, xy, 0.0, 0.0)
 
 
 @inlined
 def add_wide(cells: Array, column: int, x: float, y: float, _: None) -> None:
-    cell = cells[column]
-    if cell[_N] == 0:
-        cell[_X0], cell[_Y0] = x, y
-    x, y = x - cell[_X0], y - cell[_Y0]
-    _add_sums(cells, column, Sums(1, x, y, x * x, y * y, x * y, 0.0, 0.0))
+    add_to_wide(cells, 8 * column, x, y)
 
 
 @inlined
-def read_wide(cell: Array, _: float) -> Sums:
-    x0, y0 = cell[_X0], cell[_Y0]
-    return Sums(int(cell[_N]), cell[_X], cell[_Y], cell[_XX], cell[_YY], cell[_XY], x0, y0)
+def read_wide(cells: Array, column: int, _: float) -> Sums:
+    n, xy = cells[_wide(column, N)], cells[_wide(column, XY)]
+    x, xx, x0 = cells[_wide(column, X)], cells[_wide(column, XX)], cells[_wide(column, X0)]
+    y, yy, y0 = cells[_wide(column, Y)], cells[_wide(column, YY)], cells[_wide(column, Y0)]
+    return Sums(_count(n), x, y, xx, yy, xy, x0, y0)
+
+
+@inlined
+def _wide(column: int, word: int) -> np.uint64:
+    return np.uint64(8 * column + word)
 
 
 @subroutine
 def spill(packed: Array, wide: Array, width: int, origin: float) -> None:
     """Empty packed cells into wide ones, before a field can overflow."""
     for column in range(width):
-        _add_sums(wide, column, read_packed(packed[column], origin))
-        wide[column, _X0] = wide[column, _Y0] = origin
-        packed[column, 0] = packed[column, 1] = 0
-
-
-@inlined
-def _add_sums(wide: Array, column: int, sums: Sums) -> None:
-    add_two_floats(wide, 8 * column + _N, float(sums.n), sums.xy)
-    add_two_floats(wide, 8 * column + _X, sums.x, sums.y)
-    add_two_floats(wide, 8 * column + _XX, sums.xx, sums.yy)
+        sums = read_packed(packed, column, origin)
+        add_two_floats(wide, _wide(column, N), float(sums.n), sums.xy)
+        add_two_floats(wide, _wide(column, X), sums.x, sums.y)
+        add_two_floats(wide, _wide(column, XX), sums.xx, sums.yy)
+        wide[_wide(column, X0)] = wide[_wide(column, Y0)] = origin
+        packed[2 * column] = packed[2 * column + 1] = 0

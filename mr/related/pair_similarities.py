@@ -15,18 +15,19 @@ from mr.records import Part
 from mr.related.accumulate import (
     Packing,
     Ranking,
-    empty_sieve,
     relate_floats,
     relate_levels,
     relate_products,
 )
 from mr.related.bm25 import bm25_weighted
 from mr.related.candidates import CandidatesJob
-from mr.related.cells import empty_cells
+from mr.related.cells import aligned_zeros
 from mr.related.grid import Grid, find_grid
+from mr.related.heads import HEAD_BYTES_PER_ENTRY, empty_batches
 from mr.related.measures import COSINE, MEASURES, Measure, Method
 from mr.related.postings import read_postings, read_tally, stored_postings
 from mr.related.scores import Scoring, scoring_for
+from mr.related.sieve import empty_sieve
 from mr.related.tile_loader import Share, TileLoader
 from mr.related.tiles import MOST_ENTRIES, Block, Tile, cut_block, plan_blocks
 
@@ -61,12 +62,16 @@ class PairSimilaritiesJob(CandidatesJob):
         return find_grid(values) if values else None
 
     @cached_property
+    def _meetings(self) -> Array:
+        return read_tally(self, self.postings, "meetings")
+
+    @cached_property
     def _capacities(self) -> Array:
         """The longest that each list can get: a listed pair takes `min_common` meetings."""
-        least, meetings = self.method.min_common, read_tally(self, self.postings, "meetings")
+        least = self.method.min_common
         enough = self.users >= least
         longest = min(self.top, int(np.count_nonzero(enough)) - 1)
-        return np.clip(meetings // least, 0, max(longest, 0)) * enough  # type: ignore[no-any-return]
+        return np.clip(self._meetings // least, 0, max(longest, 0)) * enough  # type: ignore[no-any-return]
 
     @cached_property
     def _blocks(self) -> list[Block]:
@@ -74,7 +79,7 @@ class PairSimilaritiesJob(CandidatesJob):
         users = np.trim_zeros(self.users * (self._capacities > 0), "b")
         if not len(users):
             return []
-        entry_bytes = 15 if self._grid else 29
+        entry_bytes = 15 + HEAD_BYTES_PER_ENTRY if self._grid else 29
         list_bytes = 3 * ENTRY.itemsize * self._capacities[: len(users)] + 80
         item_bytes = entry_bytes * users + self.resources.threads * list_bytes
         return plan_blocks(users, item_bytes, self.resources.memory, self.resources.tasks)
@@ -123,7 +128,7 @@ class PairSimilaritiesJob(CandidatesJob):
         ]
         users, all_users = self.users, self.postings.counters()["users"]
         loader = TileLoader(self, self._grid, with_squares=measure.code == COSINE)
-        tile, squares = loader.load(rows, columns, shares, users)
+        tile, squares = loader.load(rows, columns, shares, users, self._meetings)
         scoring = scoring_for(measure, method.min_common, method.shrink, all_users, users, squares)
         scoring = scoring._replace(above_chance=self.above_chance)
         listable, accounts = self.listable
@@ -162,9 +167,9 @@ class PairSimilaritiesJob(CandidatesJob):
         """What ranks the pairs of a range of rows, with cells of its own."""
         width, sieve = tile.column_count, empty_sieve(tile.column_count)
         if grid := self._grid:
-            cells = empty_cells(width, 2, np.int64), empty_cells(width, 8, float)
-            packing = Packing(grid.terms(), grid.capacity(), grid.origin)
+            cells = aligned_zeros((2 * width,), np.int64), aligned_zeros((8 * width,), float)
+            packing = Packing(grid.terms(), grid.capacity(), grid.origin, empty_batches(width))
             return lambda a, b: relate_levels(tile, a, b, sieve, ranking, *cells, packing)
         relate, words = (relate_floats, 8) if self._measure.needs_variance else (relate_products, 2)
-        floats = empty_cells(width, words, float)
+        floats = aligned_zeros((words * width,), float)
         return lambda a, b: relate(tile, a, b, sieve, ranking, floats)

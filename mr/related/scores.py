@@ -63,8 +63,7 @@ def pair_scores(
         if scoring.measure == PEARSON and score > 0:
             score = moved_down(min(score, LARGEST_R), scoring.margins[np.uint64(sums.n)])
     elif scoring.measure == COSINE:
-        dot = sums.xy + (sums.x0 * sums.y + sums.y0 * sums.x) + n * (sums.x0 * sums.y0)
-        score = dot * (scoring.inverse_norms[row] * scoring.inverse_norms[column])
+        score = _cosine(scoring, row, column, sums)
     else:
         a, b, everyone = scoring.users[row], scoring.users[column], scoring.all_users
         if scoring.measure == OCHIAI:
@@ -87,6 +86,34 @@ def pair_scores(
 
 
 @inlined
+def may_exceed(scoring: Scoring, row: int, column: int, sums: Sums, floor: float) -> bool:
+    """False only if no score of the pair is over `floor`. It has no branch on the sums."""
+    if scoring.measure in (PEARSON, CORRELATION):
+        weighted = scoring.weights[np.uint64(sums.n)] * _covariance(sums)
+        possible = (weighted > 0) & (weighted**2 * (1 + 1e-9) >= floor**2 * _variances(sums))
+    else:
+        possible = scoring.measure != COSINE or _cosine(scoring, row, column, sums) > floor
+    return bool(possible & (sums.n >= scoring.min_common))
+
+
+@inlined
+def _cosine(scoring: Scoring, row: int, column: int, sums: Sums) -> float:
+    dot = sums.xy + (sums.x0 * sums.y + sums.y0 * sums.x) + sums.n * (sums.x0 * sums.y0)
+    norms = scoring.inverse_norms
+    return float(dot * (norms[np.uint64(row)] * norms[np.uint64(column)]))
+
+
+@inlined
+def _covariance(sums: Sums) -> float:
+    return sums.n * sums.xy - sums.x * sums.y
+
+
+@inlined
+def _variances(sums: Sums) -> float:
+    return (sums.n * sums.xx - sums.x * sums.x) * (sums.n * sums.yy - sums.y * sums.y)
+
+
+@inlined
 def moved_down(r: float, margin: float) -> float:
     """Skomoroch (2009): tanh(atanh(r) − z) = (r − tanh z) / (1 − r · tanh z), given tanh z."""
     return (r - margin) / (1 - r * margin)
@@ -95,10 +122,7 @@ def moved_down(r: float, margin: float) -> float:
 @inlined
 def correlation(sums: Sums) -> float:
     """Pearson's r if it is positive, else 0. A constant item has a covariance of exactly 0."""
-    covariance = sums.n * sums.xy - sums.x * sums.y
-    if covariance <= 0:
-        return 0.0
-    variances = (sums.n * sums.xx - sums.x * sums.x) * (sums.n * sums.yy - sums.y * sums.y)
+    covariance, variances = _covariance(sums), _variances(sums)
     r = covariance / math.sqrt(variances) if variances > 0 else 0.0
     return min(r, 1.0) if r > 1e-12 else 0.0  # less is what rounding leaves of a true 0
 

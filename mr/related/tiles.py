@@ -8,7 +8,8 @@ import numpy as np
 
 from mr.columns import Array
 from mr.kernels.intrinsics import prefetch
-from mr.kernels.jit import kernel
+from mr.kernels.jit import inlined, kernel
+from mr.related.heads import Heads
 from mr.related.postings import Postings
 
 Block = tuple[int, int]  # a range of item numbers
@@ -17,7 +18,10 @@ MOST_ENTRIES = 1 << 31  # of a block: they are indexed by uint32
 
 
 class Tile(NamedTuple):
-    """A row has a visit for each of its users: its own value, and that user's span of columns."""
+    """A row has a visit for each of its users: its own value, and that user's span of columns.
+
+    In the rows that use heads, a visit's `start` is the user's number, and the head has the start.
+    """
 
     first_row: int
     first_column: int
@@ -26,6 +30,12 @@ class Tile(NamedTuple):
     visits: Array
     columns: Array  # counted from the first
     values: Array
+    heads: Heads
+
+
+@inlined
+def row_width(tile: Tile, row: int) -> int:
+    return min(tile.first_row + row - tile.first_column, tile.column_count)
 
 
 def visit_dtype(value: np.dtype[np.generic]) -> np.dtype[np.void]:
@@ -51,11 +61,13 @@ def cut_block(postings: Postings, block: Block) -> Postings:
 
 @kernel
 def add_visits(
-    rows: Postings, column_offsets: Array, base: int, diagonal: bool, cursors: Array, visits: Array
+    rows: Postings, column_offsets: Array, base: int, first_user: int, cursors: Array, tile: Tile
 ) -> None:
     """File the visits of some users, whose columns begin at entry `base` of the tile."""
+    visits, diagonal = tile.visits, tile.first_row == tile.first_column
     last_entry, last_row = np.uint64(len(rows.items) - 1), len(cursors) - 1
     for user in range(len(rows.offsets) - 1):
+        start = base + column_offsets[user]
         for at in range(np.uint64(rows.offsets[user]), np.uint64(rows.offsets[user + 1])):
             prefetch(cursors, rows.items[min(at + np.uint64(32), last_entry)])
             prefetch(
@@ -66,7 +78,7 @@ def add_visits(
                 break
             visit = visits[cursors[row]]
             cursors[row] += 1
-            visit.start = base + column_offsets[user]
+            visit.start = first_user + user if row < tile.heads.rows else start
             visit.stop = base + (np.uint32(at) if diagonal else column_offsets[user + 1])
             visit.value = rows.values[at]
 
