@@ -3,8 +3,6 @@
 Spans are read eight bytes at a time, so `text` must end with PADDING spare bytes.
 """
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from mr.columns import Array, Texts, encode, offsets_of, text_buffers, texts_from_buffers
@@ -28,12 +26,16 @@ def number_spans(text: Array, starts: Array, stops: Array) -> tuple[Array, Texts
 
 def number_texts(texts: Texts) -> tuple[Array, Texts]:
     """Like `encode`, and quicker for many distinct texts."""
-    offsets, data = text_buffers(texts)
-    if len(data) >> 32:
+    offsets, text = padded_buffers(texts)
+    if len(text) >> 32:
         return encode(texts)
     bounds = offsets.astype(np.uint32)
-    padded = np.concatenate([data, np.zeros(PADDING, np.uint8)])
-    return number_spans(padded, bounds[:-1], bounds[1:])
+    return number_spans(text, bounds[:-1], bounds[1:])
+
+
+def padded_buffers(texts: Texts) -> tuple[Array, Array]:
+    offsets, data = text_buffers(texts)
+    return offsets, np.concatenate([data, np.zeros(PADDING, np.uint8)])
 
 
 def number_keys(keys: Array) -> tuple[Array, Array]:
@@ -70,16 +72,6 @@ def spans_of(texts: Texts, rows: Array) -> tuple[Array, Array, Array]:
     return np.frombuffer(data or bytearray(), np.uint8), starts, stops
 
 
-def joined_rows(columns: Sequence[Texts], between: int, after: int) -> Array:
-    """The bytes of all rows, with one byte `between` a row's texts and another `after` them."""
-    offsets, data = zip(*map(text_buffers, columns), strict=True)
-    starts = offsets_of(np.array([len(own) for own in data]))
-    text = np.concatenate([*data, np.zeros(2 * PADDING, np.uint8)])
-    joined = np.empty(len(text) + len(columns) * len(columns[0]), np.uint8)
-    _join_rows(text, starts, np.stack(offsets), between, after, joined)
-    return joined[: -2 * PADDING]
-
-
 def _copied(text: Array, starts: Array, stops: Array) -> tuple[Array, Array]:
     offsets = offsets_of(stops - starts)
     data = np.empty(offsets[-1] + 2 * PADDING, np.uint8)
@@ -89,10 +81,9 @@ def _copied(text: Array, starts: Array, stops: Array) -> tuple[Array, Array]:
 
 def hash_texts(texts: Texts) -> Array:
     """64 well-mixed bits for each text. Stored pieces are ordered by them: they cannot change."""
-    offsets, data = text_buffers(texts)
+    offsets, text = padded_buffers(texts)
     bounds = offsets.astype(np.uint32)
-    padded = np.concatenate([data, np.zeros(PADDING, np.uint8)])
-    return stirred(keys_of(padded, bounds[:-1], bounds[1:]))
+    return stirred(keys_of(text, bounds[:-1], bounds[1:]))
 
 
 def keys_of(text: Array, starts: Array, stops: Array) -> Array:
@@ -218,23 +209,6 @@ def _copy(text: Array, starts: Array, stops: Array, data: Array) -> None:
             data[filled + at] = text[start + at]
             at += 1
         filled += length
-
-
-@kernel
-def _join_rows(
-    text: Array, starts: Array, offsets: Array, between: int, after: int, joined: Array
-) -> None:
-    filled = 0
-    for row in range(offsets.shape[1] - 1):
-        for column in range(len(offsets)):
-            start = starts[column] + offsets[column, row]
-            length = offsets[column, row + 1] - offsets[column, row]
-            for at in range(0, length, 16):
-                copy_word(joined, filled + at, text, start + at)
-                copy_word(joined, filled + at + 8, text, start + at + 8)
-            filled += length + 1
-            joined[np.uint64(filled - 1)] = between
-        joined[np.uint64(filled - 1)] = after
 
 
 @kernel

@@ -6,12 +6,31 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mr.columns import Array, Texts, encode, take, text_buffers, text_scalar, to_arrow, to_numpy
-from mr.kernels.spans import joined_rows
+from mr.columns import (
+    Array,
+    Texts,
+    encode,
+    offsets_of,
+    take,
+    text_buffers,
+    text_scalar,
+    to_arrow,
+    to_numpy,
+)
+from mr.kernels.intrinsics import copy_word
+from mr.kernels.jit import kernel
+
+_TAB, _NEWLINE = b"\t\n"
+_COPIED_AT_ONCE = 16  # bytes
 
 
 def tsv_lines(columns: Sequence[Texts]) -> memoryview:
-    return joined_rows(columns, between=ord("\t"), after=ord("\n")).data
+    offsets, data = zip(*map(text_buffers, columns), strict=True)
+    starts = offsets_of(np.array([len(own) for own in data]))
+    text = np.concatenate([*data, np.zeros(_COPIED_AT_ONCE, np.uint8)])
+    lines = np.empty(len(text) + len(columns) * len(columns[0]), np.uint8)
+    _join_cells(text, starts, np.stack(offsets), lines)
+    return lines[:-_COPIED_AT_ONCE].data
 
 
 def as_cells(texts: Texts) -> Texts:
@@ -47,3 +66,18 @@ def decimal_cells(values: Array, places: int) -> Texts:
     cells = pc.binary_replace_slice(digits, -places, -places, ".")
     signed = pc.binary_replace_slice(cells, 0, 0, "-")
     return take(pc.if_else(to_arrow(rounded < 0), signed, cells), codes)
+
+
+@kernel
+def _join_cells(text: Array, starts: Array, offsets: Array, lines: Array) -> None:
+    filled = 0
+    for row in range(offsets.shape[1] - 1):
+        for column in range(len(offsets)):
+            start = starts[column] + offsets[column, row]
+            length = offsets[column, row + 1] - offsets[column, row]
+            for at in range(0, length, _COPIED_AT_ONCE):
+                copy_word(lines, filled + at, text, start + at)
+                copy_word(lines, filled + at + 8, text, start + at + 8)
+            filled += length + 1
+            lines[np.uint64(filled - 1)] = _TAB
+        lines[np.uint64(filled - 1)] = _NEWLINE

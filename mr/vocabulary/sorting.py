@@ -7,7 +7,7 @@ from mr.columns import Array, Texts, inverse, text_buffers, to_numpy
 from mr.kernels.grouping import gather
 from mr.kernels.intrinsics import load_word
 from mr.kernels.jit import kernel, subroutine
-from mr.kernels.spans import PADDING, number_texts, take_texts
+from mr.kernels.spans import number_texts, padded_buffers, take_texts
 
 
 def rank_texts(texts: Texts) -> tuple[Array, Texts]:
@@ -24,7 +24,7 @@ def rank_coded(codes: Array, distinct: Texts) -> tuple[Array, Texts]:
 def sort_order(texts: Texts) -> Array:
     """Sorts the first eight bytes as a number. Only ties are compared as text."""
     heads = np.empty(len(texts), np.uint64)
-    _first_words(*_padded(texts), heads)
+    _first_words(*padded_buffers(texts), heads)
     order = np.argsort(heads.byteswap(inplace=True))
     heads = heads[order]
     same = np.concatenate([[False], heads[1:] == heads[:-1], [False]])
@@ -39,11 +39,6 @@ def count_below(ordered: Texts, bounds: Texts) -> Array:
     counts = np.empty(len(bounds), np.int64)
     _bisect(*text_buffers(ordered), *text_buffers(bounds), counts)
     return counts
-
-
-def _padded(texts: Texts) -> tuple[Array, Array]:
-    offsets, data = text_buffers(texts)
-    return offsets, np.concatenate([data, np.zeros(PADDING, np.uint8)])
 
 
 @kernel
