@@ -7,6 +7,7 @@ import secrets
 import time
 from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import luigi
@@ -191,7 +192,8 @@ class Step(OwnTask):
         self, attempt: StorePath, upstream: dict[str, Manifest], watcher: Watcher
     ) -> list[Part]:
         runner = self.context.runner
-        inputs = upstream | self.sources | self.settings | self.extra_inputs()
+        manifests = {name: _condensed(manifest) for name, manifest in upstream.items()}
+        inputs = manifests | self.sources | self.settings | self.extra_inputs()
         root, resources = self.context.places.steps.url, runner.resources()
         with (attempt / "spec.json").create(durable=False) as file:
             file.write(to_json({"root": root, "resources": resources, "inputs": inputs}).encode())
@@ -199,6 +201,17 @@ class Step(OwnTask):
         job.load_spec()
         splits = job.splits()
         return [*job.reused_parts(), *(runner.run(job, splits, watcher) if splits else [])]
+
+
+def _condensed(manifest: Manifest) -> Manifest:
+    """Every task reads its inputs, and of many files' accounts it needs only the totals."""
+    accounts: list[Part] = []
+    others: list[Part] = []
+    for part in manifest.parts:
+        (accounts if part.kind == "lines" and not part.pieces else others).append(part)
+    if accounts:
+        others.append(Part("lines", counters=dict(replace(manifest, parts=accounts).counters())))
+    return replace(manifest, parts=others)
 
 
 def damaged_pieces(root: StorePath, pieces: Iterable[Piece]) -> list[Piece]:
