@@ -10,6 +10,7 @@ import numpy as np
 
 from mr.columns import Array
 from mr.errors import UsageError
+from mr.heap import release_freed_memory
 from mr.kernels.top_lists import ENTRY, drain, empty_lists
 from mr.records import Part
 from mr.related.accumulate import (
@@ -79,7 +80,7 @@ class PairSimilaritiesJob(CandidatesJob):
         users = np.trim_zeros(self.users * (self._capacities > 0), "b")
         if not len(users):
             return []
-        entry_bytes = 15 + HEAD_BYTES_PER_ENTRY if self._grid else 29
+        entry_bytes = 16 + HEAD_BYTES_PER_ENTRY if self._grid else 29
         list_bytes = 3 * ENTRY.itemsize * self._capacities[: len(users)] + 80
         item_bytes = entry_bytes * users + self.resources.threads * list_bytes
         return plan_blocks(users, item_bytes, self.resources.memory, self.resources.tasks)
@@ -127,6 +128,7 @@ class PairSimilaritiesJob(CandidatesJob):
             for at, row, column in sorted(values)
         ]
         users, all_users = self.users, self.postings.counters()["users"]
+        release_freed_memory()
         loader = TileLoader(self, self._grid, with_squares=measure.code == COSINE)
         tile, squares = loader.load(rows, columns, shares, users, self._meetings)
         scoring = scoring_for(measure, method.min_common, method.shrink, all_users, users, squares)

@@ -16,10 +16,10 @@ import itertools
 from collections.abc import Callable, Collection, Iterator
 from typing import TypeAlias, TypeVar
 
+from mr.heap import reusing_memory
 from mr.job import BlockJob
 from mr.records import Part, Source, Span
 from mr.tables.cuts import Cuts
-from mr.tables.heap import reusing_memory
 from mr.tables.lines import Lines
 from mr.tables.streams import batches, drain
 from mr.tables.texts import Text, texts_of_span
