@@ -35,7 +35,8 @@ SHAPES = {
 }
 GENRES = 40
 USERS_PER_BLOCK = 20_000
-VARIANTS = ("half-star ratings", "real-valued ratings", "text ids", "shuffled")
+_STEPS_PER_STAR = {"half-star ratings": 2, "three-decimal ratings": 1000, "unrounded ratings": 0}
+VARIANTS = (*_STEPS_PER_STAR, "text ids", "shuffled")
 _SPACED = csv.WriteOptions(include_header=False, delimiter=" ", quoting_style="none")
 
 
@@ -89,6 +90,7 @@ def write_variant(path: Path, plays: Path, variant: str) -> None:
         stars = np.clip(
             1 + np.log(rows["value"].to_numpy()) + rng.normal(0, 0.3, len(rows)), 0.5, 5
         )
-        stars = np.rint(2 * stars) / 2 if variant == "half-star ratings" else stars.round(3)
+        if steps := _STEPS_PER_STAR[variant]:
+            stars = np.rint(steps * stars) / steps
         rows = rows.set_column(2, "value", pa.array(stars))
     csv.write_csv(rows, path, _SPACED)

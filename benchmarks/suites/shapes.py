@@ -1,9 +1,8 @@
-"""Pearson and cosine on other shapes and spellings of input, beside the peers' cosine."""
+"""Pearson and cosine on other shapes of input, beside the peers' cosine."""
 
 from pathlib import Path
 
 from benchmarks.harness import Bench
-from benchmarks.inputs.ratings import VARIANTS, write_variant
 from benchmarks.suites.related import cosine_peers, ratings
 
 _WORKFLOWS = {"netflix": "RelatedItems", "longtail": "RelatedArtists", "retail": "RelatedItems"}
@@ -13,12 +12,6 @@ _LEAST_USERS = {"pearson": 20, "cosine": 2}
 def run(bench: Bench) -> None:
     for shape, workflow in _WORKFLOWS.items():
         both(bench, shape, workflow, ratings(bench, shape), rare_items=shape != "netflix")
-    plays = ratings(bench, "audioscrobbler")
-    for variant in VARIANTS:
-        name = f"audioscrobbler-{variant.replace(' ', '-')}.txt"
-        source = bench.input(name, lambda path, v=variant: write_variant(path, plays, v))
-        workflow = "RelatedItems" if "ratings" in variant else "RelatedArtists"
-        both(bench, f"audioscrobbler, {variant}", workflow, source, rare_items=False)
 
 
 def both(bench: Bench, case: str, workflow: str, source: Path, *, rare_items: bool) -> None:

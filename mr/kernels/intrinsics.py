@@ -72,6 +72,14 @@ def emit_prefetch(builder: Any, address: Any) -> None:
 prefetch = _on_elements(types.void)(emit_prefetch)
 
 
+def _per_cache_line(typing: Any, array: Any) -> Any:
+    return types.int64(array), lambda *_: _I64(512 // array.dtype.bitwidth)
+
+
+# per_cache_line(array): how many of its elements fill 64 bytes, as a constant.
+per_cache_line = cast(Callable[..., int], intrinsic(_per_cache_line))
+
+
 def _add_two_floats(typing: Any, array: Any, index: Any, first: Any, second: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         data = context.make_array(array)(context, builder, values[0]).data

@@ -14,7 +14,7 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from mr.columns import Array
-from mr.kernels.intrinsics import prefetch
+from mr.kernels.intrinsics import per_cache_line, prefetch
 from mr.kernels.jit import inlined, kernel, subroutine
 from mr.kernels.top_lists import TopLists, offer
 from mr.related.cells import (
@@ -100,13 +100,13 @@ def relate_floats(
 
 
 @inlined
-def _fetch_ahead(tile: Tile, at: int, values_per_line: int) -> None:
+def _fetch_ahead(tile: Tile, at: int) -> None:
     visit = tile.visits[min(at + _VISITS_AHEAD, len(tile.visits) - 1)]
     start = np.int64(visit.start)
     for part in range(start, min(np.int64(visit.stop), start + _MOST_FETCHED), 64):
-        for step in range(0, 64, 32):
+        for step in range(0, 64, per_cache_line(tile.columns)):
             prefetch(tile.columns, part + step)
-        for step in range(0, 64, values_per_line):
+        for step in range(0, 64, per_cache_line(tile.values)):
             prefetch(tile.values, part + step)
 
 
@@ -148,12 +148,11 @@ def _for_cells(
     add: Callable[..., None], read: Callable[[Array, int, float], Sums], words: int
 ) -> tuple[Callable[..., None], ...]:
     """The steps of a row, compiled for one kind of cell."""
-    values_per_line = 64 if add is add_packed else 8  # of the cache
 
     @subroutine
     def add_all(tile: Tile, first: int, last: int, cells: Array, terms: Any) -> None:
         for at in range(first, last):
-            _fetch_ahead(tile, at, values_per_line)
+            _fetch_ahead(tile, at)
             x = tile.visits[at].value
             for entry in range(np.uint64(tile.visits[at].start), np.uint64(tile.visits[at].stop)):
                 add(cells, tile.columns[entry], x, tile.values[entry], terms)

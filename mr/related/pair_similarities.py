@@ -23,6 +23,7 @@ from mr.related.accumulate import (
 from mr.related.bm25 import bm25_weighted
 from mr.related.candidates import CandidatesJob
 from mr.related.cells import aligned_zeros
+from mr.related.decimals import whole_scale
 from mr.related.grid import Grid, find_grid
 from mr.related.heads import HEAD_BYTES_PER_ENTRY, empty_batches
 from mr.related.measures import COSINE, MEASURES, Measure, Method
@@ -129,7 +130,8 @@ class PairSimilaritiesJob(CandidatesJob):
         ]
         users, all_users = self.users, self.postings.counters()["users"]
         release_freed_memory()
-        loader = TileLoader(self, self._grid, with_squares=measure.code == COSINE)
+        scale = None if measure.weighted else whole_scale([part.facts for part in parts])
+        loader = TileLoader(self, self._grid, scale, with_squares=measure.code == COSINE)
         tile, squares = loader.load(rows, columns, shares, users, self._meetings)
         scoring = scoring_for(measure, method.min_common, method.shrink, all_users, users, squares)
         scoring = scoring._replace(above_chance=self.above_chance)

@@ -6,6 +6,7 @@ A "postings" part for each range of users has two pieces:
     users      ids, in the order of their hashes
 
 If it has few distinct values, it lists them as `levels`, and `values` holds their codes.
+Its other facts say whether the values have few decimals.
 The one "tally" part has each item's users, meetings with other items, and total of values.
 """
 
@@ -21,6 +22,7 @@ from mr.job import BlockJob
 from mr.kernels.grouping import gather
 from mr.kernels.jit import kernel
 from mr.records import Manifest, Part, Piece
+from mr.related.decimals import decimal_facts
 
 _MOST_LEVELS = 256
 _TALLIES = ("users", "meetings", "totals")
@@ -83,7 +85,8 @@ class PostingsJob(BlockJob):
             "users": self.write("users", {"ids": take(user_ids, active)}),
         }
         counters = {"users": len(active), "entries": len(values)}
-        return Part("postings", key, pieces, counters, {"levels": levels})
+        facts = {"levels": levels, **decimal_facts(values if levels is None else np.array(levels))}
+        return Part("postings", key, pieces, counters, facts)
 
     def store_tally(self, tally: Tally) -> tuple[str, Piece]:
         users, meetings, totals = tally.cells.T

@@ -9,6 +9,7 @@ from mr.columns import Array, offsets_of
 from mr.job import BlockJob
 from mr.kernels.grouping import count_codes, gather
 from mr.records import Piece
+from mr.related.decimals import WHOLE
 from mr.related.grid import Grid
 from mr.related.heads import empty_heads, fill_heads, strips_before
 from mr.related.postings import Postings
@@ -27,9 +28,12 @@ class Share(NamedTuple):
 
 
 class TileLoader:
-    def __init__(self, job: BlockJob, grid: Grid | None, *, with_squares: bool) -> None:
-        self._job, self._grid, self._with_squares = job, grid, with_squares
-        self._dtype = np.dtype(np.uint8 if grid else np.float64)
+    def __init__(
+        self, job: BlockJob, grid: Grid | None, scale: float | None, *, with_squares: bool
+    ) -> None:
+        """Values become the grid's levels, or else whole numbers by `scale`, or stay floats."""
+        self._job, self._grid, self._scale, self._with_squares = job, grid, scale, with_squares
+        self._dtype = np.dtype(np.uint8 if grid else WHOLE if scale else np.float64)
 
     def load(
         self, rows: Block, columns: Block, shares: list[Share], users: Array, meetings: Array
@@ -94,9 +98,15 @@ class TileLoader:
     def _read(self, file: ArrayFile, share: Share, values: Array) -> Postings:
         if self._grid and len(self._grid.levels) == 1:
             values[:] = 0
-        elif share.levels is None:
-            file.read_into(values, "values")
+        elif share.levels is not None:
+            values[:] = gather(self._converted(np.array(share.levels)), file.array("values"))
+        elif self._scale:
+            values[:] = self._converted(file.array("values"))
         else:
-            meanings = [self._grid.levels[v] if self._grid else v for v in share.levels]
-            values[:] = gather(np.array(meanings, self._dtype), file.array("values"))
+            file.read_into(values, "values")
         return Postings(file.array("offsets"), file.array("items"), values)
+
+    def _converted(self, values: Array) -> Array:
+        if self._grid:
+            return np.array([self._grid.levels[value] for value in values.tolist()], self._dtype)
+        return np.rint(values * self._scale).astype(self._dtype) if self._scale else values

@@ -8,6 +8,7 @@ VALUES = {
     "stars": lambda rng: rng.randint(1, 5),
     "halves": lambda rng: rng.randint(-4, 4) / 2,
     "tenths": lambda rng: rng.randint(0, 100) / 10,
+    "thousandths": lambda rng: rng.randint(-32_767, 32_767) / 1000,
     "floats": lambda rng: rng.gauss(0, 3),
     "offset": lambda rng: 1e9 + rng.randint(0, 1000),
     "plays": lambda rng: int(rng.lognormvariate(1, 2)),

@@ -80,3 +80,14 @@ def test_the_highest_levels_overflow_neither_a_batch_nor_a_cell(space, tiles):
 def test_a_grid_of_more_steps_goes_without_heads(space, tiles):
     assert_best_listed(space, ratings(400, 700, [1, 2, *[17] * 30], 3), "correlation")
     assert [tile.heads.rows for tile in tiles] == [0]
+
+
+@pytest.mark.parametrize("measure", ["correlation", "cosine"])
+@pytest.mark.parametrize(
+    ("outlier", "held_as"), [(32.767, "int16"), (32.768, "float64"), (1 / 3, "float64")]
+)
+def test_one_value_decides_whether_all_fit_16_bits(space, tiles, measure, outlier, held_as):
+    matrix = ratings(300, 200, np.arange(1, 5000) / 1000, 4)
+    matrix[0, 0] = outlier
+    assert_best_listed(space, matrix, measure, tasks=3)
+    assert {tile.values.dtype.name for tile in tiles} == {held_as}
