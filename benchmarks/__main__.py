@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import os
 import pkgutil
 import tempfile
 from pathlib import Path
@@ -27,6 +28,7 @@ def main() -> None:
     for name in args.suites or names:
         with tempfile.TemporaryDirectory(dir=args.inputs) as scratch:
             bench = Bench(args.inputs.resolve(), Path(scratch).resolve(), args.repeats, args.seed)
+            os.environ["NUMBA_CACHE_DIR"] = str(bench.kernels)
             importlib.import_module(f"benchmarks.suites.{name}").run(bench)
         print(bench.table())
         if not args.no_docs:

@@ -72,6 +72,10 @@ class Bench:
         """Where commands write. It is emptied before each timed run."""
         return self.scratch / "out"
 
+    @property
+    def kernels(self) -> Path:
+        return self.inputs / "kernels"
+
     def input(self, name: str, write: Callable[[Path], object]) -> Path:
         path = self.inputs / f"seed{self.seed}-{name}"
         if not path.exists():
@@ -87,13 +91,18 @@ class Bench:
         return [sys.executable, "-m", f"benchmarks.peers.{module}", *arguments]
 
     def time(self, command: Command, *, fresh: bool = True) -> Measured:
-        """The median run's time and the highest peak. A long command runs once."""
+        """The median run's time and the highest peak, of runs that compiled no kernel.
+
+        A long command runs once.
+        """
         runs: list[Measured] = []
         while len(runs) < self.repeats and not (runs and runs[0].seconds > _LONG_SECONDS):
             if fresh:
                 shutil.rmtree(self.out, ignore_errors=True)
                 self.out.mkdir()
-            runs.append(measure(command))
+            compiled, run = set(self.kernels.rglob("*.nbc")), measure(command)
+            if compiled == set(self.kernels.rglob("*.nbc")):
+                runs.append(run)
         seconds, megabytes = zip(*runs, strict=True)
         return Measured(statistics.median(seconds), max(megabytes))
 

@@ -6,7 +6,10 @@ from pathlib import Path
 from mr.evaluation.chart import bar_chart
 
 PAGE = Path(__file__).parent.parent / "docs" / "performance.md"
-_CHARTED = ("related", "shapes", "tags", "also_viewed", "user_stats", "kmeans", "text", "graphs")
+_CHARTED = (
+    *("related", "shapes", "spellings", "tags"),
+    *("also_viewed", "user_stats", "kmeans", "text", "graphs"),
+)
 _PEER = "The fastest peer"
 
 

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from benchmarks.harness import Bench, measure
+from benchmarks.harness import Bench
 from benchmarks.inputs.tags import write_bookmarks, write_grown
 
 PEERS = ("similaripy", "sparse_dot_topn")
@@ -20,7 +20,6 @@ def bookmarks(bench: Bench) -> tuple[str, Path]:
 def run(bench: Bench) -> None:
     name, small = bookmarks(bench)
     large = bench.input(f"{name}-tags-x5.tsv", lambda p: write_grown(p, small, 5, bench.seed))
-    measure(bench.workflow("TagRecommendations", small))  # compiles the kernels
     for case, source in {name: small, f"{name} grown": large}.items():
         peers = {peer: bench.time(bench.peer("tags", peer, source, bench.out)) for peer in PEERS}
         rows = source.read_bytes().count(b"\n") - 1

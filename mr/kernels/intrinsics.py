@@ -9,7 +9,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 _I32, _I64 = ir.IntType(32), ir.IntType(64)
-_TWO_WORDS, _TWO_FLOATS = ir.VectorType(_I64, 2), ir.VectorType(ir.DoubleType(), 2)
+_TWO_WORDS = ir.VectorType(_I64, 2)
 
 Emit = Callable[..., Any]
 
@@ -80,19 +80,21 @@ def _per_cache_line(typing: Any, array: Any) -> Any:
 per_cache_line = cast(Callable[..., int], intrinsic(_per_cache_line))
 
 
-def _add_two_floats(typing: Any, array: Any, index: Any, first: Any, second: Any) -> Any:
+def _add_floats(typing: Any, array: Any, index: Any, terms: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         data = context.make_array(array)(context, builder, values[0]).data
         address = builder.gep(data, [context.cast(builder, values[1], index, types.intp)])
-        terms = _TWO_FLOATS(None)
-        for lane, value in enumerate(values[2:]):
-            terms = builder.insert_element(terms, value, _I32(lane))
-        total = builder.fadd(_load(builder, address, _TWO_FLOATS), terms)
-        builder.store(total, builder.bitcast(address, _TWO_FLOATS.as_pointer()), align=1)
+        kind = ir.VectorType(ir.DoubleType(), len(terms))
+        vector = kind(None)
+        for lane, value in enumerate(cgutils.unpack_tuple(builder, values[2])):
+            term = context.cast(builder, value, terms[lane], types.float64)
+            vector = builder.insert_element(vector, term, _I32(lane))
+        total = builder.fadd(_load(builder, address, kind), vector)
+        builder.store(total, builder.bitcast(address, kind.as_pointer()), align=1)
         return context.get_dummy_value()
 
-    return types.void(array, index, types.float64, types.float64), generate
+    return types.void(array, index, terms), generate
 
 
-# add_two_floats(a, i, x, y): a.flat[i : i + 2] += (x, y) as one 128-bit add.
-add_two_floats = cast(Callable[..., None], intrinsic(_add_two_floats))
+# add_floats(a, i, terms): a.flat[i : i + len(terms)] += terms as one vector add.
+add_floats = cast(Callable[..., None], intrinsic(_add_floats))

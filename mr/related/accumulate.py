@@ -20,6 +20,7 @@ from mr.kernels.top_lists import TopLists, offer
 from mr.related.cells import (
     add_packed,
     add_product,
+    add_relative,
     add_wide,
     read_packed,
     read_product,
@@ -27,8 +28,8 @@ from mr.related.cells import (
     spill,
 )
 from mr.related.heads import Batches, add_head, settle
-from mr.related.scores import Scoring, Sums, may_exceed, pair_scores
-from mr.related.sieve import DENSE, MOST_COUNTED, Sieve, sift
+from mr.related.scores import Scoring, Sums, cancels, may_exceed, pair_scores
+from mr.related.sieve import DENSE, MOST_COUNTED, Sieve, let_pass, sift
 from mr.related.tiles import Tile, row_width
 
 _VISITS_AHEAD = 4
@@ -78,9 +79,9 @@ def relate_levels(
             if not fits:
                 spill(packed, wide, row_width(tile, row), packing.origin)
         if fits:
-            _sweep_packed(tile, row, ranking, packed, packing.origin)
+            _sweep_packed(tile, row, sieve, ranking, packed, packing.origin)
         else:
-            _sweep_wide(tile, row, ranking, wide, 0.0)
+            _sweep_spilt(tile, row, sieve, ranking, wide, 0.0)
 
 
 @kernel
@@ -95,8 +96,11 @@ def relate_products(
 def relate_floats(
     tile: Tile, first: int, last: int, sieve: Sieve, ranking: Ranking, cells: Array
 ) -> None:
+    """The few pairs whose plain sums cancel are summed again, from their first values."""
     for row in range(first, last):
-        _relate_wide(tile, row, sieve, ranking, cells, None, 0.0)
+        put_off = _relate_wide(tile, row, sieve, ranking, cells, None, 0.0)
+        if put_off:
+            _relate_relative(tile, row, sieve, put_off, ranking, cells, None, 0.0)
 
 
 @inlined
@@ -146,8 +150,16 @@ def _rank_pair(row: int, column: int, sums: Sums, ranking: Ranking) -> None:
 
 def _for_cells(
     add: Callable[..., None], read: Callable[[Array, int, float], Sums], words: int
-) -> tuple[Callable[..., None], ...]:
-    """The steps of a row, compiled for one kind of cell."""
+) -> tuple[Callable[..., Any], ...]:
+    """The steps of a row, compiled for one kind of cell.
+
+    Those that rank pairs give the number that they put off, and leave those passed in the sieve.
+    """
+    may_cancel = add is add_wide
+
+    @inlined
+    def is_unsure(sums: Sums, scoring: Scoring) -> bool:
+        return may_cancel and cancels(sums) & (sums.n >= scoring.min_common)
 
     @subroutine
     def add_all(tile: Tile, first: int, last: int, cells: Array, terms: Any) -> None:
@@ -171,32 +183,39 @@ def _for_cells(
                     counts[column] = 0
 
     @subroutine
-    def harvest(
+    def relate_passed(
         tile: Tile,
         row: int,
         sieve: Sieve,
         passed: int,
         ranking: Ranking,
         cells: Array,
+        terms: Any,
         origin: float,
-    ) -> None:
-        """Rank the pairs that passed, and clear their cells."""
+    ) -> int:
+        """Sum and rank the pairs that passed, and clear their cells."""
+        put_off, least = 0, min(ranking.scoring.min_common, MOST_COUNTED)
+        add_passed(tile, row, sieve.counts, least, cells, terms)
         for at in range(np.uint64(passed)):
             column = sieve.passed[at]
             ahead = sieve.passed[min(at + np.uint64(_PAIRS_AHEAD), np.uint64(passed))]
             prefetch(ranking.lists.floors, tile.first_column + ahead)
             prefetch(ranking.scoring.inverse_norms, tile.first_column + ahead)
-            sums = read(cells, column, origin)
-            if sums.n >= ranking.scoring.min_common:
+            sums, sieve.counts[column] = read(cells, column, origin), 0
+            if is_unsure(sums, ranking.scoring):
+                put_off = let_pass(sieve, put_off, column)
+            elif sums.n >= ranking.scoring.min_common:
                 _rank_pair(tile.first_row + row, tile.first_column + int(column), sums, ranking)
-            sieve.counts[column] = 0
             for word in range(words):
                 cells[np.uint64(words * column + word)] = 0
+        return put_off
 
     @subroutine
-    def sweep(tile: Tile, row: int, ranking: Ranking, cells: Array, origin: float) -> None:
+    def sweep(
+        tile: Tile, row: int, sieve: Sieve, ranking: Ranking, cells: Array, origin: float
+    ) -> int:
         """Rank all of a row's pairs, and clear their cells."""
-        item, floors = tile.first_row + row, ranking.lists.floors
+        item, floors, put_off = tile.first_row + row, ranking.lists.floors, 0
         for start in range(0, row_width(tile, row), _WORD_BITS):
             count = min(_WORD_BITS, row_width(tile, row) - start)
             first, own, hopeful = tile.first_column + start, floors[item], np.uint64(0)
@@ -204,15 +223,18 @@ def _for_cells(
                 floor = min(own, floors[np.uint64(first + at)])
                 sums = read(cells, start + at, origin)
                 may = may_exceed(ranking.scoring, item, first + at, sums, floor)
-                hopeful |= np.uint64(may) << np.uint64(at)
+                hopeful |= np.uint64(may | is_unsure(sums, ranking.scoring)) << np.uint64(at)
             while hopeful:
-                at, hopeful = (
-                    int(np.int64(trailing_zeros(hopeful))),
-                    hopeful & (hopeful - np.uint64(1)),
-                )
-                _rank_pair(item, first + at, read(cells, start + at, origin), ranking)
+                at = int(np.int64(trailing_zeros(hopeful)))
+                hopeful &= hopeful - np.uint64(1)
+                sums = read(cells, start + at, origin)
+                if is_unsure(sums, ranking.scoring):
+                    put_off = let_pass(sieve, put_off, start + at)
+                else:
+                    _rank_pair(item, first + at, sums, ranking)
             for at in range(words * count):
                 cells[np.uint64(words * start + at)] = 0
+        return put_off
 
     @inlined
     def relate(
@@ -223,19 +245,17 @@ def _for_cells(
         cells: Array,
         terms: Any,
         origin: float,
-    ) -> None:
-        least = min(ranking.scoring.min_common, MOST_COUNTED)
-        passed = sift(tile, row, sieve, least)
-        if passed == DENSE:
-            add_all(tile, tile.visit_offsets[row], tile.visit_offsets[row + 1], cells, terms)
-            sweep(tile, row, ranking, cells, origin)
-        else:
-            add_passed(tile, row, sieve.counts, least, cells, terms)
-            harvest(tile, row, sieve, passed, ranking, cells, origin)
+    ) -> int:
+        passed = sift(tile, row, sieve, min(ranking.scoring.min_common, MOST_COUNTED))
+        if passed != DENSE:
+            return relate_passed(tile, row, sieve, passed, ranking, cells, terms, origin)
+        add_all(tile, tile.visit_offsets[row], tile.visit_offsets[row + 1], cells, terms)
+        return sweep(tile, row, sieve, ranking, cells, origin)
 
-    return relate, add_all, sweep
+    return relate, add_all, sweep, relate_passed
 
 
-_relate_packed, _add_all_packed, _sweep_packed = _for_cells(add_packed, read_packed, 2)
-_relate_products, _, _ = _for_cells(add_product, read_product, 2)
-_relate_wide, _, _sweep_wide = _for_cells(add_wide, read_wide, 8)
+_relate_packed, _add_all_packed, _sweep_packed, _ = _for_cells(add_packed, read_packed, 2)
+_relate_products, _, _, _ = _for_cells(add_product, read_product, 2)
+_relate_wide, _, _, _ = _for_cells(add_wide, read_wide, 8)
+_, _, _sweep_spilt, _relate_relative = _for_cells(add_relative, read_wide, 8)

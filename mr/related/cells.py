@@ -2,8 +2,7 @@
 
 packed    two words, for values on a grid: all six sums, exactly
 product   two floats, for a cosine of other values: n and Σxy
-wide      eight floats, relative to the pair's first values: a large offset costs no precision, and
-          a constant item gives sums of exactly 0
+wide      eight floats: the six sums, and the origins that x and y are counted from
 
 A row's cells are one flat array: with a stride that it knows, the compiler can vectorise a sweep.
 """
@@ -13,13 +12,13 @@ import math
 import numpy as np
 
 from mr.columns import Array
-from mr.kernels.intrinsics import add_two_floats, add_two_words
+from mr.kernels.intrinsics import add_floats, add_two_words
 from mr.kernels.jit import inlined, subroutine
 from mr.related.grid import FIELD_BITS
 from mr.related.scores import Sums
-from mr.related.wide import X0, XX, XY, Y0, YY, N, X, Y, add_to_wide
 
 _FIELD = (1 << FIELD_BITS) - 1
+_X, _XX, _N, _XY, _Y, _YY, _X0, _Y0 = range(8)
 
 
 def aligned_zeros(shape: tuple[int, ...], dtype: type) -> Array:
@@ -60,7 +59,7 @@ def _real(field: int) -> float:
 
 @inlined
 def add_product(cells: Array, column: int, x: float, y: float, _: None) -> None:
-    add_two_floats(cells, 2 * column, 1.0, x * y)
+    add_floats(cells, 2 * column, (1.0, x * y))
 
 
 @inlined
@@ -71,14 +70,29 @@ def read_product(cells: Array, column: int, _: float) -> Sums:
 
 @inlined
 def add_wide(cells: Array, column: int, x: float, y: float, _: None) -> None:
-    add_to_wide(cells, 8 * column, x, y)
+    x, y = np.float64(x), np.float64(y)
+    _add_sums(cells, column, Sums(1, x, y, x * x, y * y, x * y, 0.0, 0.0))
+
+
+@inlined
+def add_relative(cells: Array, column: int, x: float, y: float, _: None) -> None:
+    """Counted from the pair's first values: an offset costs no digits, and a constant gives 0."""
+    if cells[_wide(column, _N)] == 0:
+        cells[_wide(column, _X0)], cells[_wide(column, _Y0)] = x, y
+    add_wide(cells, column, x - cells[_wide(column, _X0)], y - cells[_wide(column, _Y0)], None)
+
+
+@inlined
+def _add_sums(cells: Array, column: int, sums: Sums) -> None:
+    add_floats(cells, _wide(column, _X), (sums.x, sums.xx, sums.n, sums.xy))
+    add_floats(cells, _wide(column, _Y), (sums.y, sums.yy))
 
 
 @inlined
 def read_wide(cells: Array, column: int, _: float) -> Sums:
-    n, xy = cells[_wide(column, N)], cells[_wide(column, XY)]
-    x, xx, x0 = cells[_wide(column, X)], cells[_wide(column, XX)], cells[_wide(column, X0)]
-    y, yy, y0 = cells[_wide(column, Y)], cells[_wide(column, YY)], cells[_wide(column, Y0)]
+    n, xy = cells[_wide(column, _N)], cells[_wide(column, _XY)]
+    x, xx, x0 = cells[_wide(column, _X)], cells[_wide(column, _XX)], cells[_wide(column, _X0)]
+    y, yy, y0 = cells[_wide(column, _Y)], cells[_wide(column, _YY)], cells[_wide(column, _Y0)]
     return Sums(_count(n), x, y, xx, yy, xy, x0, y0)
 
 
@@ -91,9 +105,6 @@ def _wide(column: int, word: int) -> np.uint64:
 def spill(packed: Array, wide: Array, width: int, origin: float) -> None:
     """Empty packed cells into wide ones, before a field can overflow."""
     for column in range(width):
-        sums = read_packed(packed, column, origin)
-        add_two_floats(wide, _wide(column, N), float(sums.n), sums.xy)
-        add_two_floats(wide, _wide(column, X), sums.x, sums.y)
-        add_two_floats(wide, _wide(column, XX), sums.xx, sums.yy)
-        wide[_wide(column, X0)] = wide[_wide(column, Y0)] = origin
+        _add_sums(wide, column, read_packed(packed, column, origin))
+        wide[_wide(column, _X0)] = wide[_wide(column, _Y0)] = origin
         packed[2 * column] = packed[2 * column + 1] = 0

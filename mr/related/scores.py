@@ -97,6 +97,13 @@ def may_exceed(scoring: Scoring, row: int, column: int, sums: Sums, floor: float
 
 
 @inlined
+def cancels(sums: Sums) -> bool:
+    """Whether a variance, n·Σx² − (Σx)², loses over ten of its bits in the subtraction."""
+    kept = sums.n * (1 - 2.0**-10)
+    return bool((sums.x * sums.x > kept * sums.xx) | (sums.y * sums.y > kept * sums.yy))
+
+
+@inlined
 def _cosine(scoring: Scoring, row: int, column: int, sums: Sums) -> float:
     dot = sums.xy + (sums.x0 * sums.y + sums.y0 * sums.x) + sums.n * (sums.x0 * sums.y0)
     norms = scoring.inverse_norms

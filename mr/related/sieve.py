@@ -6,7 +6,7 @@ import numpy as np
 
 from mr.columns import Array
 from mr.kernels.intrinsics import prefetch
-from mr.kernels.jit import subroutine
+from mr.kernels.jit import inlined, subroutine
 from mr.related.tiles import Tile, row_width
 
 MOST_COUNTED = 255
@@ -21,6 +21,13 @@ class Sieve(NamedTuple):
 
 def empty_sieve(columns: int) -> Sieve:
     return Sieve(np.zeros(columns, np.uint8), np.empty(columns + 1, np.uint32))
+
+
+@inlined
+def let_pass(sieve: Sieve, passed: int, column: int) -> int:
+    """Put a column after the `passed` others, and give their new number."""
+    sieve.passed[passed], sieve.counts[column] = column, MOST_COUNTED
+    return passed + 1
 
 
 @subroutine

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from mr.columns import Array, Texts, text_scalar, to_numpy
-from mr.kernels.spans import number_spans
+from mr.kernels.spans import copy_spans, keys_of, number_keys, number_spans
 from mr.records import ReadOptions, Schema
 from mr.tables.cells import clean, recoded
 from mr.tables.cuts import Cuts, QuotedCuts
@@ -28,6 +28,7 @@ from mr.tables.texts import Text
 from mr.tables.verdicts import Verdicts
 
 _LONGEST_TOP = 1000  # lines of title and comments
+_TRIED_CELLS = 1 << 14
 
 
 def blocks(text: Text, schema: Schema, options: ReadOptions) -> Iterator[Block]:
@@ -63,9 +64,15 @@ def split(chunks: list[Lines], layout: Layout, schema: Schema) -> Columns:
     takes_the_rest &= layout.fields[present[-1].role] == layout.width - 1
 
     columns, marks = {}, layout.separator if layout.width > 1 else ",;\t"
+    numeric = {column.role for column in present if column.kind not in ("id", "text")}
     for role, starts, stops in zip(layout.fields, fields.starts, fields.stops, strict=True):
         if takes_the_rest and role == present[-1].role:
             codes, raw = _rest_of_line(lines, fields, starts, stops, layout)
+        elif role in numeric and _seldom_repeat(lines.text, starts, stops):
+            codes, raw = (
+                np.arange(len(starts), dtype=np.uint32),
+                copy_spans(lines.text, starts, stops),
+            )
         else:
             codes, raw = number_spans(lines.text, starts, stops)
         columns[role] = recoded(codes, raw, clean(raw, layout.quoted, marks))
@@ -76,6 +83,12 @@ def split(chunks: list[Lines], layout: Layout, schema: Schema) -> Columns:
     if len(present) > 1 and not ends_freely:
         verdicts.reject(fields.widths > layout.width, f"too many fields: expected {layout.width}")
     return Columns(dict(columns), verdicts)
+
+
+def _seldom_repeat(text: Array, starts: Array, stops: Array) -> bool:
+    """Such as scores and timestamps: reading each is quicker than finding the distinct ones."""
+    keys = keys_of(text, starts[:_TRIED_CELLS], stops[:_TRIED_CELLS])
+    return len(number_keys(keys)[1]) > 0.75 * _TRIED_CELLS
 
 
 def _rest_of_line(

@@ -43,8 +43,10 @@ def scores_of(measure, matrix):
     return np.nan_to_num(scores) * (n >= LEAST), n
 
 
-def assert_best_listed(space, matrix, measure, **layout):
-    rows = [(user, item, matrix[user, item]) for user, item in np.argwhere(matrix).tolist()]
+def assert_best_listed(space, matrix, measure, offsets=0, **layout):
+    """The file has each item's values plus its offset."""
+    saved = matrix + offsets
+    rows = [(user, item, saved[user, item]) for user, item in np.argwhere(matrix).tolist()]
     listed = {}
     options = {"measure": measure, "top": TOP, "min_common": LEAST, "shrink": 0, **layout}
     for item, other, score, common, *_ in lists(space, rows, **options):
@@ -91,3 +93,13 @@ def test_one_value_decides_whether_all_fit_16_bits(space, tiles, measure, outlie
     matrix[0, 0] = outlier
     assert_best_listed(space, matrix, measure, tasks=3)
     assert {tile.values.dtype.name for tile in tiles} == {held_as}
+
+
+@pytest.mark.parametrize("layout", [{}, {"tasks": 7}], ids=str)
+@pytest.mark.parametrize("users", [400, 60], ids=["dense rows", "sparse rows too"])
+def test_some_items_with_large_offsets_or_one_value(space, users, layout):
+    """No offset changes a correlation, but the plain sums of these would keep no digit of it."""
+    matrix = ratings(users, 300, np.arange(1, 1000), 5)
+    matrix[:, 3::10] = np.sign(matrix[:, 3::10])
+    offsets = np.resize([0.5, 0.5, 1e12, 0.1, 0.5], 300)
+    assert_best_listed(space, matrix, "correlation", offsets, **layout)

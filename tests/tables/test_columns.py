@@ -131,3 +131,15 @@ def test_the_order_of_day_and_month(read):
     settled_late = ["02/01/2024"] * 200 + ["25/12/2024"]
     assert column_of(read, settled_late, 3)[0] == DAYS[0].timestamp()
     assert column_of(read, ["2024-01-02", "soon"], 3) == "the time is not a time"
+
+
+@pytest.mark.parametrize("mark", ".,")
+def test_numbers_and_times_that_never_repeat(read, mark):
+    """Enough of them that the reader does not look for the distinct ones."""
+    rows = [(f"u{at % 50}", f"i{at % 7}", at + 1 / 16, 1.5e9 + at) for at in range(20_000)]
+    lines = [f"{u};{i};{value};{time:.0f}".replace(".", mark) for u, i, value, time in rows]
+    lines[9] = f'u9;i2;"9{mark}0625"; 1500000009'
+    header = "user;item;rating;timestamp"
+    found = read("\n".join([header, *lines[:99], "u1;i1;many;5", "", header, *lines[99:]]))
+    assert found.rows == rows
+    assert found.rejects == [(101, "the value is not a number", "u1;i1;many;5")]
