@@ -28,14 +28,21 @@ from mr.related.cells import (
     spill,
 )
 from mr.related.heads import Batches, add_head, settle
-from mr.related.scores import Scoring, Sums, cancels, may_exceed, pair_scores
-from mr.related.sieve import DENSE, MOST_COUNTED, Sieve, let_pass, sift
+from mr.related.measures import CORRELATION, PEARSON
+from mr.related.scores import (
+    Scoring,
+    Sums,
+    cancels,
+    correlation_may_exceed,
+    other_may_exceed,
+    pair_scores,
+)
+from mr.related.sieve import DENSE, MOST_COUNTED, TESTED, Sieve, let_pass, sift
 from mr.related.tiles import Tile, row_width
 
 _VISITS_AHEAD = 4
 _PAIRS_AHEAD = 12
 _MOST_FETCHED = 320  # entries of a visit: after these, the processor fetches ahead by itself
-_WORD_BITS = 64
 
 
 class Ranking(NamedTuple):
@@ -210,20 +217,46 @@ def _for_cells(
                 cells[np.uint64(words * column + word)] = 0
         return put_off
 
+    @inlined
+    def test(
+        item: int,
+        first: int,
+        start: int,
+        count: int,
+        ranking: Ranking,
+        cells: Array,
+        origin: float,
+        weights: Array | None,
+    ) -> np.uint64:
+        """A bit for each pair that may be listed. With no store or look-up, it is vectorised."""
+        scoring, floors, hopeful = ranking.scoring, ranking.lists.floors, np.uint64(0)
+        for at in range(count):
+            floor = min(floors[np.uint64(item)], floors[np.uint64(first + at)])
+            sums = read(cells, start + at, origin)
+            if weights is None:
+                may = other_may_exceed(scoring, item, first + at, sums, floor)
+            else:
+                may = correlation_may_exceed(sums, weights[at], floor)
+            may = may & (sums.n >= scoring.min_common) | is_unsure(sums, scoring)
+            hopeful |= np.uint64(may) << np.uint64(at)
+        return hopeful
+
     @subroutine
     def sweep(
         tile: Tile, row: int, sieve: Sieve, ranking: Ranking, cells: Array, origin: float
     ) -> int:
         """Rank all of a row's pairs, and clear their cells."""
-        item, floors, put_off = tile.first_row + row, ranking.lists.floors, 0
-        for start in range(0, row_width(tile, row), _WORD_BITS):
-            count = min(_WORD_BITS, row_width(tile, row) - start)
-            first, own, hopeful = tile.first_column + start, floors[item], np.uint64(0)
-            for at in range(count):  # with no store or branch, so that it is vectorised
-                floor = min(own, floors[np.uint64(first + at)])
-                sums = read(cells, start + at, origin)
-                may = may_exceed(ranking.scoring, item, first + at, sums, floor)
-                hopeful |= np.uint64(may | is_unsure(sums, ranking.scoring)) << np.uint64(at)
+        item, put_off = tile.first_row + row, 0
+        for start in range(0, row_width(tile, row), TESTED):
+            count = min(TESTED, row_width(tile, row) - start)
+            first, weights = tile.first_column + start, sieve.weights
+            if ranking.scoring.measure in (PEARSON, CORRELATION):
+                for at in range(count):
+                    n = read(cells, start + at, origin).n
+                    weights[at] = ranking.scoring.weights[np.uint64(n)]
+                hopeful = test(item, first, start, count, ranking, cells, origin, weights)
+            else:
+                hopeful = test(item, first, start, count, ranking, cells, origin, None)
             while hopeful:
                 at = int(np.int64(trailing_zeros(hopeful)))
                 hopeful &= hopeful - np.uint64(1)

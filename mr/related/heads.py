@@ -13,10 +13,10 @@ from mr.kernels.intrinsics import prefetch
 from mr.kernels.jit import inlined, kernel, subroutine
 from mr.related.cells import add_fields, aligned_zeros
 from mr.related.postings import Postings
-from mr.related.strips import BATCH, HIGHEST_LEVEL, STRIP, add_strips
+from mr.related.strips import BATCH, HIGHEST_LEVEL, STRIP, STRIP_BYTES, STRIPS_AHEAD, add_strips
 
-HEAD_BYTES_PER_ENTRY = 4  # the room for strips; users who come after it is full get none
-_ENTRIES_PER_STRIP = 3  # what it must replace
+HEAD_BYTES_PER_ENTRY = 3  # the room for strips; users who come after it is full get none
+_ENTRIES_PER_STRIP = 4  # what it must replace
 _HEAD = np.dtype([("first", np.uint32), ("strips", np.uint32), ("rest", np.uint32)])
 
 
@@ -38,18 +38,18 @@ class Batches(NamedTuple):
 
 
 def strips_before(entry: int) -> int:
-    return entry * HEAD_BYTES_PER_ENTRY // STRIP
+    return entry * HEAD_BYTES_PER_ENTRY // STRIP_BYTES
 
 
 def empty_heads(rows: int, users: int, entries: int) -> Heads:
-    strips = aligned_zeros((strips_before(entries) if rows else 0, STRIP), np.uint8)
+    strips = aligned_zeros((strips_before(entries) if rows else 0, STRIP_BYTES), np.uint8)
     return Heads(rows, np.empty(users if rows else 0, _HEAD), strips)
 
 
 def empty_batches(columns: int) -> Batches:
     firsts, lengths = np.zeros((2, HIGHEST_LEVEL + 1, BATCH), np.uint32)
     totals = aligned_zeros((-(-columns // STRIP), 6 * STRIP), np.uint32)
-    in_order, ends = np.zeros(BATCH, np.uint32), np.zeros(len(totals) + 1, np.uint32)
+    in_order, ends = np.zeros(BATCH, np.uint32), np.zeros(len(totals) + 1 + STRIPS_AHEAD, np.uint32)
     return Batches(np.zeros(len(firsts), np.int64), firsts, lengths, in_order, ends, totals)
 
 
@@ -70,7 +70,8 @@ def fill_heads(
                 best, length, rest = gain, reach, np.int64(at) + 1
         for at in range(np.uint64(start), np.uint64(rest)):
             item = postings.items[at]
-            strips[np.uint64(free + item // STRIP), item % STRIP] = postings.values[at] + 1
+            bits = postings.values[at] + 1 << 4 * (item % STRIP // STRIP_BYTES)
+            strips[np.uint64(free + item // STRIP), item % STRIP_BYTES] |= bits
         head = of_user[user]
         head.first, head.strips, head.rest = free, length, base + rest
         free += length
@@ -81,6 +82,8 @@ def add_head(heads: Heads, user: int, x: int, width: int, batches: Batches) -> i
     """Gives how many strips of the totals it will touch."""
     head, size = heads.of_user[user], batches.sizes[x]
     length = min(head.strips, (width + STRIP - 1) // STRIP)
+    for strip in range(0, STRIPS_AHEAD + 1, 2):
+        prefetch(heads.strips, (head.first + min(strip, max(length - 1, 0))) * STRIP_BYTES)
     batches.firsts[x, size], batches.lengths[x, size] = head.first, length
     batches.sizes[x] = size + (length > 0)
     if batches.sizes[x] == BATCH:
@@ -117,8 +120,8 @@ def _add_batch(strips: Array, x: int, batches: Batches) -> None:
     for at in range(batches.sizes[x]):
         batches.in_order[ends[lengths[at]]] = firsts[at]
         ends[lengths[at]] += 1
-        prefetch(strips, firsts[at] * STRIP)
     for strip in range(longest):
-        add_strips(batches.totals[strip], strips, batches.in_order, ends[strip + 1], strip, x)
+        count, longer = ends[strip + 1], ends[strip + 1 + STRIPS_AHEAD]
+        add_strips(batches.totals[strip], strips, batches.in_order, count, longer, strip, x)
         ends[strip + 1] = 0
     batches.sizes[x] = 0

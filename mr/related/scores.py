@@ -86,14 +86,16 @@ def pair_scores(
 
 
 @inlined
-def may_exceed(scoring: Scoring, row: int, column: int, sums: Sums, floor: float) -> bool:
-    """False only if no score of the pair is over `floor`. It has no branch on the sums."""
-    if scoring.measure in (PEARSON, CORRELATION):
-        weighted = scoring.weights[np.uint64(sums.n)] * _covariance(sums)
-        possible = (weighted > 0) & (weighted**2 * (1 + 1e-9) >= floor**2 * _variances(sums))
-    else:
-        possible = scoring.measure != COSINE or _cosine(scoring, row, column, sums) > floor
-    return bool(possible & (sums.n >= scoring.min_common))
+def correlation_may_exceed(sums: Sums, weight: float, floor: float) -> bool:
+    """False only if the pair's score is not over `floor`. It takes no root and no branch."""
+    weighted = weight * _covariance(sums)
+    return bool((weighted > 0) & (weighted**2 * (1 + 1e-9) >= floor**2 * _variances(sums)))
+
+
+@inlined
+def other_may_exceed(scoring: Scoring, row: int, column: int, sums: Sums, floor: float) -> bool:
+    """The same for the other measures, of which only a cosine is cheap to rule out."""
+    return bool((scoring.measure != COSINE) | (_cosine(scoring, row, column, sums) > floor))
 
 
 @inlined

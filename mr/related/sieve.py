@@ -11,16 +11,18 @@ from mr.related.tiles import Tile, row_width
 
 MOST_COUNTED = 255
 DENSE = -1
+TESTED = 64  # pairs of a dense row at a time: the bits of a word
 _VISITS_AHEAD = 12
 
 
 class Sieve(NamedTuple):
     counts: Array  # by column, and zero between rows
     passed: Array  # room for every column, and one more
+    weights: Array  # of the pairs that a dense row is testing
 
 
 def empty_sieve(columns: int) -> Sieve:
-    return Sieve(np.zeros(columns, np.uint8), np.empty(columns + 1, np.uint32))
+    return Sieve(np.zeros(columns, np.uint8), np.empty(columns + 1, np.uint32), np.empty(TESTED))
 
 
 @inlined

@@ -1,6 +1,7 @@
 """Adding up many users' levels for a strip of columns at once, as vector instructions.
 
-A strip has a byte for each column: the user's level plus one, or 0 if the user has no such item.
+A strip has four bits for each column: the user's level plus one, or 0 if the user has no such item.
+The first half of its columns are in the low bits of its bytes, and the others in the high bits.
 """
 
 from collections.abc import Callable
@@ -13,27 +14,33 @@ from numba.extending import intrinsic
 
 from mr.kernels.intrinsics import emit_prefetch
 
-STRIP = 64  # columns: one cache line
-BATCH, HIGHEST_LEVEL = 255, 15  # a batch's count fits 8 bits, and its sums 16: 255 · 16² < 2^16
+STRIP, STRIP_BYTES = 64, 32  # columns, and their room
+BATCH, HIGHEST_LEVEL = 255, 14  # a batch's count fits 8 bits, and its sums 16: 255 · 15² < 2^16
+STRIPS_AHEAD = 8  # how far ahead a head is fetched
 
 _I32, _I64 = ir.IntType(32), ir.IntType(64)
 _BYTES, _HALVES, _WORDS = (ir.VectorType(ir.IntType(bits), STRIP) for bits in (8, 16, 32))
-_STRIPS_AHEAD = 2
+_STORED = ir.VectorType(ir.IntType(8), STRIP_BYTES)
 
 
 def _emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    *arrays, count, strip, x = values
+    *arrays, count, longer, strip, x = values
     totals, strips, firsts = (
         context.make_array(kind)(context, builder, array).data
         for kind, array in zip(signature.args, arrays, strict=False)
     )
-    strips = builder.gep(builder.bitcast(strips, _BYTES.as_pointer()), [strip])
+    strips = builder.gep(builder.bitcast(strips, _STORED.as_pointer()), [strip])
     n, v, vv = (cgutils.alloca_once_value(builder, k(None)) for k in (_BYTES, _HALVES, _HALVES))
     with cgutils.for_range(builder, count) as user:
         first = builder.zext(builder.load(builder.gep(firsts, [user.index])), _I64)
         address = builder.gep(strips, [first])
-        emit_prefetch(builder, builder.gep(address, [_I64(_STRIPS_AHEAD)]))
-        levels = builder.load(address, align=1)
+        goes_on = builder.icmp_signed("<", user.index, longer)
+        ahead = builder.select(goes_on, _I64(STRIPS_AHEAD), _I64(0))
+        emit_prefetch(builder, builder.gep(address, [ahead]))
+        stored = builder.load(address, align=1)
+        low = builder.and_(stored, _STORED([15] * STRIP_BYTES))
+        high = builder.lshr(stored, _STORED([4] * STRIP_BYTES))
+        levels = builder.shuffle_vector(low, high, _WORDS(list(range(STRIP))))
         present = builder.zext(builder.icmp_unsigned("!=", levels, _BYTES(None)), _BYTES)
         wide = builder.zext(levels, _HALVES)
         for total, term in ((n, present), (v, wide), (vv, builder.mul(wide, wide))):
@@ -53,10 +60,13 @@ def _emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
 
 
 def _add_strips(
-    typing: Any, totals: Any, strips: Any, firsts: Any, count: Any, strip: Any, x: Any
+    typing: Any, totals: Any, strips: Any, firsts: Any, count: Any, longer: Any, strip: Any, x: Any
 ) -> Any:
-    """totals += (n, Σx, Σx², Σy, Σy², Σxy) over strips[firsts[:count] + strip], which share x."""
-    return types.void(totals, strips, firsts, types.int64, types.int64, types.int64), _emit
+    """totals += (n, Σx, Σx², Σy, Σy², Σxy) over strips[firsts[:count] + strip], which share x.
+
+    The first `longer` of those heads go on for STRIPS_AHEAD more.
+    """
+    return types.void(totals, strips, firsts, *[types.int64] * 4), _emit
 
 
 add_strips = cast(Callable[..., None], intrinsic(_add_strips))

@@ -72,15 +72,15 @@ def test_heads_and_the_entries_after_them(space, tiles, measure, layout):
 
 def test_the_highest_levels_overflow_neither_a_batch_nor_a_cell(space, tiles):
     """Nearly all values are the highest, and popular items have more users than a cell takes."""
-    matrix = ratings(16_000, 230, [1, 2, *[16] * 30], 2)
+    matrix = ratings(18_000, 230, [1, 2, *[15] * 30], 2)
     assert_best_listed(space, matrix, "correlation")
     [tile] = tiles
-    assert np.diff(tile.visit_offsets)[0] > 2**21 // 15**2
-    assert tile.heads.strips.max() == 16
+    assert np.diff(tile.visit_offsets)[0] > 2**21 // 14**2
+    assert tile.heads.strips.max() == 0xFF
 
 
 def test_a_grid_of_more_steps_goes_without_heads(space, tiles):
-    assert_best_listed(space, ratings(400, 700, [1, 2, *[17] * 30], 3), "correlation")
+    assert_best_listed(space, ratings(400, 700, [1, 2, *[16] * 30], 3), "correlation")
     assert [tile.heads.rows for tile in tiles] == [0]
 
 
