@@ -8,14 +8,13 @@ Spaces or tabs separate fields. Any fields after these are ignored.
 from typing import NamedTuple
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
 from mr.also_viewed.digests import FRESH, Digest, digest_of
 from mr.also_viewed.log_times import NOT_A_TIME, TIME_BYTES, read_time
 from mr.columns import Array
 from mr.kernels.intrinsics import load_word
 from mr.kernels.jit import inlined, kernel, subroutine
-from mr.tables.fields import CR, HASH, LF, QUOTE, SPACE, byte_at
+from mr.tables.fields import CR, HASH, LF, QUOTE, SPACE, byte_at, next_mark
 from mr.tables.lines import count_line_ends
 
 HOST, USER, METHOD, TARGET, AGENT = range(5)
@@ -31,7 +30,6 @@ FAULTS = {
 
 _TAB, _DASH, _BACKSLASH, _OPEN, _CLOSE, _ZERO, _NINE = b"\t-\\[]09"
 _PROTOCOL = np.uint64(int.from_bytes(b"HTTP/", "little"))
-_ONES, _TOP_BITS = np.uint64(0x0101010101010101), np.uint64(0x8080808080808080)
 
 
 class LogFields(NamedTuple):
@@ -69,7 +67,7 @@ def _scan(text: Array, size: int, fields: LogFields) -> int:
         if fields.verdicts[line] == GOOD:
             _digest_line(text, fields, line)
         while not _ends_line(text, at):
-            at = _next_mark(text, at + 1)
+            at = next_mark(text, at + 1, QUOTE)
         at += 2 if text[at] == CR and text[at + 1] == LF else 1
         line += 1
     fields.lines[line] = min(at, size)
@@ -169,7 +167,7 @@ def _read_response(text: Array, start: int, fields: LogFields, line: int) -> tup
 @subroutine
 def _closing_quote(text: Array, opening: int) -> int:
     """Or the end of the line. Old servers escape nothing, so it must also end a word."""
-    at = _next_mark(text, opening + 1)
+    at = next_mark(text, opening + 1, QUOTE)
     while not _ends_line(text, at):
         if byte_at(text, at) == QUOTE and byte_at(text, at + 1) <= SPACE:
             escapes = 0
@@ -177,20 +175,8 @@ def _closing_quote(text: Array, opening: int) -> int:
                 escapes += 1
             if escapes % 2 == 0:
                 break
-        at = _next_mark(text, at + 1)
+        at = next_mark(text, at + 1, QUOTE)
     return at
-
-
-@inlined
-def _next_mark(text: Array, at: int) -> int:
-    """The next quote or byte up to CR, sought eight bytes at a time."""
-    while True:
-        word = load_word(text, at)
-        unquoted = word ^ (_ONES * np.uint64(QUOTE))
-        low = ((unquoted - _ONES) & ~unquoted) | ((word - _ONES * np.uint64(CR + 1)) & ~word)
-        if low & _TOP_BITS:
-            return at + int(np.int64(trailing_zeros(low & _TOP_BITS)) >> 3)
-        at += 8
 
 
 @inlined

@@ -5,6 +5,9 @@ import numpy as np
 from mr.columns import Array, offsets_of
 from mr.kernels.jit import kernel
 
+_MANY = 1 << 15  # rows: from here a kernel pays, as NumPy would first widen them to 64 bits
+_PLAIN = ("u1", "u2", "u4", "f4", "i8", "u8", "f8")
+
 
 def count_codes(codes: Array, distinct: int) -> Array:
     counts = np.zeros(distinct, np.int64)
@@ -27,7 +30,17 @@ def group_rows(codes: Array, distinct: int, rows: Array | None = None) -> tuple[
 
 def gather(values: Array, rows: Array) -> Array:
     """values[rows], for rows that are known to be in range."""
-    return values.take(rows, mode="wrap")
+    if rows.dtype != np.uint32 or len(rows) < _MANY or values.dtype.str[1:] not in _PLAIN:
+        return values.take(rows, mode="wrap")
+    gathered, words = np.empty(len(rows), values.dtype), f"u{values.itemsize}"
+    _gather(values.view(words), rows, gathered.view(words))
+    return gathered
+
+
+@kernel
+def _gather(values: Array, rows: Array, gathered: Array) -> None:
+    for at in range(len(rows)):
+        gathered[at] = values[rows[at]]
 
 
 @kernel

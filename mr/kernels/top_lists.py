@@ -9,7 +9,6 @@ from typing import NamedTuple
 import numpy as np
 
 from mr.columns import Array, offsets_of
-from mr.kernels.grouping import count_codes
 from mr.kernels.jit import inlined, kernel, subroutine
 
 ENTRY = np.dtype([("score", np.float64), ("support", np.uint32), ("other", np.uint32)], align=True)
@@ -31,17 +30,10 @@ def empty_lists(capacities: Array) -> TopLists:
 def drain(lists: TopLists, *, ranked: bool) -> tuple[Array, Array]:
     """All entries, list after list, and the list of each. `lists` is spent afterwards."""
     if ranked:
-        _sort_best_first(lists)
+        sort_best_first(lists, 0, len(lists.sizes))
     owners = np.repeat(np.arange(len(lists.sizes), dtype=np.uint32), lists.sizes)
     _close_gaps(lists)
     return owners, lists.entries[: len(owners)]
-
-
-def best_of(owners: Array, entries: Array, list_count: int, top: int) -> tuple[Array, Array]:
-    """Each owner's `top` best entries, best first, in the form that `drain` gives."""
-    lists = empty_lists(np.minimum(count_codes(owners, list_count), min(top, len(owners))))
-    _offer_all(lists, owners, entries)
-    return drain(lists, ranked=True)
 
 
 @inlined
@@ -94,21 +86,22 @@ def offer(lists: TopLists, owner: int, score: float, support: int, other: int) -
 
 
 @kernel
-def _offer_all(lists: TopLists, owners: Array, entries: Array) -> None:
+def offer_all(lists: TopLists, owners: Array, entries: Array, first: int, last: int) -> None:
+    """Only to the lists from `first` to `last`, so that threads can share the work."""
     for row in range(len(owners)):
         owner, entry = np.int64(owners[row]), entries[row]
-        if entry.score > lists.floors[owner]:
+        if first <= owner < last and entry.score > lists.floors[owner]:
             offer(lists, int(owner), entry.score, entry.support, entry.other)
 
 
 @kernel
-def _sort_best_first(lists: TopLists) -> None:
-    for owner in range(len(lists.sizes)):
+def sort_best_first(lists: TopLists, first: int, last: int) -> None:
+    for owner in range(first, last):
         heap = lists.entries[lists.offsets[owner] : lists.offsets[owner + 1]]
-        for last in range(lists.sizes[owner] - 1, 0, -1):
-            score, support, other = heap[last].score, heap[last].support, heap[last].other
-            heap[last] = heap[0]
-            _replace_worst(heap, last, score, support, other)
+        for end in range(lists.sizes[owner] - 1, 0, -1):
+            score, support, other = heap[end].score, heap[end].support, heap[end].other
+            heap[end] = heap[0]
+            _replace_worst(heap, end, score, support, other)
 
 
 @kernel

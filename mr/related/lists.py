@@ -4,6 +4,7 @@ A list comes from ease's `weights` if there are any for the item, and else from 
 `candidates`. A short list goes on with those of the `fill` that it does not hold yet.
 """
 
+import itertools
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -12,11 +13,12 @@ import numpy as np
 from mr.columns import Array, offsets_of
 from mr.job import BlockJob
 from mr.kernels.grouping import count_codes, gather, group_rows
-from mr.kernels.top_lists import ENTRY, best_of
+from mr.kernels.top_lists import drain, empty_lists, offer_all, sort_best_first
 from mr.records import Manifest, Piece
 
 TIERS = ("weights", "candidates", "fill")
 _FILL = TIERS.index("fill")
+_OFFERED_AT_ONCE = 1 << 19
 
 
 class Lists(NamedTuple):
@@ -41,12 +43,22 @@ def blocks_of(tiers: Mapping[str, Manifest]) -> list[tuple[int, list[Piece]]]:
 def best_candidates(
     job: BlockJob, tier: int, pieces: Sequence[Piece], ranks: Array, top: int
 ) -> Lists:
-    owners, entries = np.empty(0, np.uint32), np.empty(0, ENTRY)
-    for first in range(0, len(pieces), 4):  # a few at a time, to bound the memory
-        files = [job.read(piece) for piece in pieces[first : first + 4]]
-        owners = np.concatenate([owners, *(gather(ranks, f.array("items")) for f in files)])
-        entries = np.concatenate([entries, *(file.array("entries") for file in files)])
-        owners, entries = best_of(owners, entries, len(ranks), top)
+    files, counts = [job.read(piece) for piece in pieces], np.zeros(len(ranks), np.int64)
+    for file in files:
+        counts[ranks] += count_codes(file.array("items"), len(ranks))
+    lists = empty_lists(np.minimum(counts, min(top, counts.max(initial=0))))
+    cuts = np.linspace(0, lists.offsets[-1], job.resources.threads, endpoint=False)
+    shares = list(itertools.pairwise([*np.searchsorted(lists.offsets, cuts).tolist(), len(ranks)]))
+
+    def offer(owners: Array, entries: Array) -> None:
+        job.in_threads(lambda share: offer_all(lists, owners, entries, *share), shares)
+
+    for file in files:
+        for start in range(0, file.length("items"), _OFFERED_AT_ONCE):
+            span = start, min(start + _OFFERED_AT_ONCE, file.length("items"))
+            offer(gather(ranks, file.array("items", *span)), file.array("entries", *span))
+    job.in_threads(lambda share: sort_best_first(lists, *share), shares)
+    owners, entries = drain(lists, ranked=False)
     return Lists(owners, entries, np.full(len(owners), tier, np.uint8))
 
 
@@ -70,7 +82,7 @@ def stacked(blocks: Sequence[Lists], first: int, last: int, top: int) -> Lists:
 
 def all_lists(job: BlockJob, tiers: Mapping[str, Manifest], ranks: Array, top: int) -> Lists:
     blocks = sorted(blocks_of(tiers), key=lambda block: block[0]) or [(0, [])]
-    best = job.in_threads(lambda block: best_candidates(job, *block, ranks, top), blocks)
+    best = [best_candidates(job, *block, ranks, top) for block in blocks]
     return stacked(best, 0, len(ranks), top)
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from mr.columns import Array
 from mr.errors import UsageError
 from mr.heap import release_freed_memory
-from mr.kernels.top_lists import ENTRY, drain, empty_lists
+from mr.kernels.top_lists import ENTRY, TopLists, drain, empty_lists
 from mr.records import Part
 from mr.related.accumulate import (
     Packing,
@@ -139,12 +139,20 @@ class PairSimilaritiesJob(CandidatesJob):
         if key == [0, 0]:
             yield from accounts
 
-        for thread, (items, entries) in enumerate(self._relate(tile, scoring, listable)):
+        of_threads = self._relate(tile, scoring, listable)
+        del tile  # what follows takes its memory
+
+        def store(thread: int) -> list[Part]:
+            (items, entries), stored = drain(of_threads[thread], ranked=False), []
             for block in sorted(set(key)):
                 place = slice(*items.searchsorted(np.array(self._blocks[block], items.dtype)))
-                yield self.store_candidates([block, *key, thread], items[place], entries[place])
+                own_key = [block, *key, thread]
+                stored.append(self.store_candidates(own_key, items[place], entries[place]))
+            return stored
 
-    def _relate(self, tile: Tile, scoring: Scoring, listable: Array) -> list[tuple[Array, Array]]:
+        yield from itertools.chain(*self.in_threads(store, range(len(of_threads))))
+
+    def _relate(self, tile: Tile, scoring: Scoring, listable: Array) -> list[TopLists]:
         """Threads take batches of rows in turn, and each keeps lists of its own."""
         row_count, threads = len(tile.visit_offsets) - 1, self.resources.threads
         capacities = np.zeros_like(self._capacities)
@@ -165,7 +173,7 @@ class PairSimilaritiesJob(CandidatesJob):
             self.advance(1 / (batch_count * tiles))
 
         self.in_threads(relate, itertools.pairwise(bounds))
-        return self.in_threads(lambda own: drain(own[0].lists, ranked=False), of_thread.values())
+        return [ranking.lists for ranking, _ in of_thread.values()]
 
     def _kernel(self, tile: Tile, ranking: Ranking) -> Callable[[int, int], None]:
         """What ranks the pairs of a range of rows, with cells of its own."""

@@ -3,8 +3,10 @@
 from typing import NamedTuple
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from mr.columns import Array
+from mr.kernels.intrinsics import load_word
 from mr.kernels.jit import inlined, kernel, subroutine
 from mr.tables.cuts import LONGEST_LINE
 from mr.tables.lines import Lines, count_line_ends
@@ -12,6 +14,7 @@ from mr.tables.lines import Lines, count_line_ends
 LF, CR, SPACE, QUOTE, HASH = b'\n\r "#'
 BLANK = 0  # the width of a record that is empty, all separators, or a comment
 NO_LINES, LINES_WITHOUT_SEPARATORS, ANY_LINES = range(3)  # what a field in quotes may join
+_ONES, _TOP_BITS = np.uint64(0x0101010101010101), np.uint64(0x8080808080808080)
 
 
 class Fields(NamedTuple):
@@ -51,6 +54,18 @@ def find_fields(lines: Lines, separator: str, joins: int, wanted: list[int]) -> 
 @inlined
 def byte_at(text: Array, at: int) -> int:
     return text[np.uint64(at)]  # type: ignore[no-any-return]  # unsigned: no test for wrap-around
+
+
+@inlined
+def next_mark(text: Array, at: int, mark: int) -> int:
+    """The next `mark` or byte up to CR, sought eight bytes at a time."""
+    while True:
+        word = load_word(text, at)
+        unmarked = word ^ (_ONES * np.uint64(mark))
+        low = ((unmarked - _ONES) & ~unmarked) | ((word - _ONES * np.uint64(CR + 1)) & ~word)
+        if low & _TOP_BITS:
+            return at + int(np.int64(trailing_zeros(low & _TOP_BITS)) >> 3)
+        at += 8
 
 
 @inlined
@@ -106,8 +121,9 @@ def _scan(
             if byte_at(text, at) == QUOTE and not comment:
                 at = _skip_quoted(text, at, size, separator, length == 2, joins)
                 start = at if at == start + 2 else start  # "" is empty
+            at = next_mark(text, at, separator)
             while not _ends_field(text, at, separator, length == 2):
-                at += 1
+                at = next_mark(text, at + 1, separator)
             stop = at
             while stop > start and byte_at(text, stop - 1) == SPACE:
                 stop -= 1
