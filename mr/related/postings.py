@@ -17,10 +17,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mr.arrays import ArrayFile
-from mr.columns import Array, Texts, encode, take, to_arrow, to_numpy
+from mr.columns import Array, Texts, take
 from mr.job import BlockJob
 from mr.kernels.grouping import gather
+from mr.kernels.intrinsics import prefetch
 from mr.kernels.jit import kernel
+from mr.kernels.spans import number_keys
 from mr.records import Manifest, Part, Piece
 from mr.related.decimals import decimal_facts
 
@@ -106,17 +108,19 @@ class PostingsJob(BlockJob):
 
 def _as_levels(values: Array) -> tuple[Array, list[float] | None]:
     for sample in (values[:4096], values):
-        codes, levels = encode(to_arrow(sample))
-        if len(levels) > _MOST_LEVELS:
+        codes, firsts = number_keys(sample.view(np.uint64))
+        if len(firsts) > _MOST_LEVELS:
             return values, None
-    return codes.astype(np.uint8), to_numpy(levels).tolist()
+    return codes.astype(np.uint8), values[firsts].tolist()
 
 
 @kernel
 def _tally_items(postings: Postings, cells: Array) -> None:
+    last = np.uint64(len(postings.items) - 1)
     for user in range(len(postings.offsets) - 1):
         start, stop = postings.offsets[user], postings.offsets[user + 1]
         for at in range(np.uint64(start), np.uint64(stop)):
+            prefetch(cells, len(_TALLIES) * postings.items[min(at + np.uint64(16), last)])
             cell = cells[postings.items[at]]
             cell[0] += 1
             cell[1] += float(stop - start) - 1
