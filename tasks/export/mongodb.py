@@ -51,9 +51,10 @@ class Mongodb(Database):
 
     def replace(self, tables: Sequence[Table], obsolete: Sequence[str], advance: Advance) -> None:
         names, ledger = {*obsolete, *(table.name for table in tables)}, self._database[LEDGER]
-        for name in self.tables():
-            if _DRAFT_MARK in name and name.partition(_DRAFT_MARK)[0] in names:
-                self._database.drop_collection(name)  # a killed export's
+        drafts = [name for name in self.tables() if _DRAFT_MARK in name]
+        abandoned = [name for name in drafts if name.partition(_DRAFT_MARK)[0] in names]
+        for name in abandoned:
+            self._database.drop_collection(name)
         for table in tables:
             self._load(table, advance)
         for table in tables:
@@ -63,6 +64,8 @@ class Mongodb(Database):
             self._drafts[table.name].rename(table.name, dropTarget=True)
             del self._drafts[table.name]
             ledger.replace_one(key, entry)
+        for name in abandoned:  # a killed export's last inserts can bring its draft back
+            self._database.drop_collection(name)
         for name in obsolete:
             self._database.drop_collection(name)
             ledger.delete_one({"_id": name})
