@@ -14,9 +14,9 @@ def nearest_centres(points: Array, centres: Array) -> tuple[Array, Array]:
     Differences are squared as they are. |x|² − 2x·c + |c|² would lose points far from the origin.
     """
     count, dimensions = points.shape
-    labels, distances = np.zeros(count, np.int64), np.full(count, np.inf)
+    labels, distances = np.empty(count, np.int64), np.empty(count)
     width = 32 * min(max(_TILE_VALUES // 32 // dimensions, 4), 8)
-    tile = np.empty((dimensions + 1, width + 8))  # rows that do not all fall in one cache set
+    tile = np.empty((dimensions + 5, width + 8))  # rows that do not all fall in one cache set
     _assign(points, np.ascontiguousarray(centres), width, tile, labels, distances)
     return labels, distances
 
@@ -25,19 +25,29 @@ def nearest_centres(points: Array, centres: Array) -> tuple[Array, Array]:
 def _assign(
     points: Array, centres: Array, width: int, tile: Array, labels: Array, distances: Array
 ) -> None:
-    """A tile holds points as [dimension, point], so that the loops over them vectorise."""
+    """A tile holds points as [dimension, point], so that the loops over them vectorise.
+
+    Its last rows are for the nearest centre so far. They take turns, since an update in place
+    compiles to a masked store, which is slow with AVX2.
+    """
     for start in range(0, len(points), width):
-        some, best = points[start : start + width], distances[start : start + width]
+        some = points[start : start + width]
         for at in range(len(some)):
             for axis in range(some.shape[1]):
                 tile[axis, at] = some[at, axis]
-        squares, label = tile[-1][: len(some)], labels[start : start + width]
+        squares, best, label = tile[-1][: len(some)], tile[-2], tile[-3]
+        next_best, next_label = tile[-4], tile[-5]
+        for at in range(len(some)):
+            best[at], label[at] = np.inf, 0.0
         for cluster in range(len(centres)):
             _measure(tile, centres[cluster], squares)
             for at in range(len(squares)):
-                nearer = squares[at] < best[at]
-                label[at] += nearer * (cluster - label[at])
-                best[at] = min(squares[at], best[at])
+                square, least, own = squares[at], best[at], label[at]
+                next_label[at] = float(cluster) if square < least else own
+                next_best[at] = min(square, least)
+            best, next_best, label, next_label = next_best, best, next_label, label
+        for at in range(len(some)):
+            labels[np.uint64(start + at)], distances[np.uint64(start + at)] = label[at], best[at]
 
 
 @inlined
