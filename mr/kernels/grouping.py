@@ -6,7 +6,6 @@ from mr.columns import Array, offsets_of
 from mr.kernels.jit import kernel
 
 _MANY = 1 << 15  # rows: from here a kernel pays, as NumPy would first widen them to 64 bits
-_PLAIN = ("u1", "u2", "u4", "f4", "i8", "u8", "f8")
 
 
 def count_codes(codes: Array, distinct: int) -> Array:
@@ -30,7 +29,8 @@ def group_rows(codes: Array, distinct: int, rows: Array | None = None) -> tuple[
 
 def gather(values: Array, rows: Array) -> Array:
     """values[rows], for rows that are known to be in range."""
-    if rows.dtype != np.uint32 or len(rows) < _MANY or values.dtype.str[1:] not in _PLAIN:
+    some_numbers = len(values) and values.dtype.kind in "uif"
+    if rows.dtype != np.uint32 or len(rows) < _MANY or not some_numbers:
         return values.take(rows, mode="wrap")
     gathered, words = np.empty(len(rows), values.dtype), f"u{values.itemsize}"
     _gather(values.view(words), rows, gathered.view(words))
@@ -39,8 +39,10 @@ def gather(values: Array, rows: Array) -> Array:
 
 @kernel
 def _gather(values: Array, rows: Array, gathered: Array) -> None:
+    count = np.uint64(len(values))
     for at in range(len(rows)):
-        gathered[at] = values[rows[at]]
+        row = np.uint64(rows[at])
+        gathered[at] = values[row if row < count else row % count]
 
 
 @kernel

@@ -10,7 +10,6 @@ import numpy as np
 from mr.arrays import ArrayFile
 from mr.columns import Array, Texts, inverse, join_texts, offsets_of
 from mr.job import BlockJob
-from mr.kernels.grouping import gather
 from mr.kernels.spans import PADDING, number_spans
 from mr.records import Manifest, Part, Piece, Source
 from mr.related.aliases import canonical_ids
@@ -74,7 +73,7 @@ class ItemCountsJob(TableJob):
         numbers = inverse(by_popularity)[ranks]
         bounds = itertools.pairwise(offsets_of(np.array([g.length("rows") for g in groups])))
         for (paths, _), group, (start, stop) in zip(values, groups, bounds, strict=True):
-            numbering = gather(numbers[start:stop], group.array("codes"))
+            numbering = numbers[start:stop][group.array("codes")]
             piece = self.write("numbering", {"numbers": numbering})
             spans = dict(
                 zip(paths, itertools.pairwise(group.array("offsets").tolist()), strict=True)

@@ -43,9 +43,8 @@ def blocks_of(tiers: Mapping[str, Manifest]) -> list[tuple[int, list[Piece]]]:
 def best_candidates(
     job: BlockJob, tier: int, pieces: Sequence[Piece], ranks: Array, top: int
 ) -> Lists:
-    files, counts = [job.read(piece) for piece in pieces], np.zeros(len(ranks), np.int64)
-    for file in files:
-        counts[ranks] += count_codes(file.array("items"), len(ranks))
+    files, counts = [job.read(piece) for piece in pieces], np.empty(len(ranks), np.int64)
+    counts[ranks] = sum(count_codes(file.array("items"), len(ranks)) for file in files)
     lists = empty_lists(np.minimum(counts, min(top, counts.max(initial=0))))
     cuts = np.linspace(0, lists.offsets[-1], job.resources.threads, endpoint=False)
     shares = list(itertools.pairwise([*np.searchsorted(lists.offsets, cuts).tolist(), len(ranks)]))

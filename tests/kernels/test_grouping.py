@@ -13,3 +13,11 @@ def test_gather_is_indexing(dtype, count):
     gathered = gather(values, rows)
     assert gathered.dtype == values.dtype
     assert np.array_equal(gathered, values[rows])
+
+
+@pytest.mark.parametrize("count", [10, 100_000])
+def test_gather_never_reads_outside_the_values(count):
+    rows = np.arange(count, dtype=np.uint32)
+    assert np.array_equal(gather(np.arange(7), rows), rows % 7)
+    with pytest.raises(IndexError):
+        gather(np.arange(0), rows)
